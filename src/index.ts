@@ -11,6 +11,7 @@ export type {
 } from './digest/knowledge.js';
 export type { TeamCommand } from './machines/coordinator-events.js';
 export type {
+  Action,
   Conflict,
   Outcome,
   OutcomeFields,
@@ -54,6 +55,8 @@ export type {
   PolicyArgs,
   PolicySubject,
   PolicyVerdict,
+  StepInfo,
+  StepOptions,
   SynthesizeArgs,
   Toolkit,
   VerifyArgs,

@@ -113,6 +113,7 @@ export function toResult(work: Delegation, all: Delegation[], usage: Usage): Res
     status,
     superseded,
     usage,
+    actions: [],
   };
   if (output !== undefined) result.output = output;
   if (error) result.error = error;

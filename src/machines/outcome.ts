@@ -5,6 +5,17 @@ import type { Reason } from '../values/error.js';
 import type { Json } from '../values/json.js';
 import type { Usage } from '../values/usage.js';
 
+/** A step or a tool call: something that a delegation did, and that must not be done twice. Long values are cut. */
+export interface Action {
+  name: string;
+  input?: Json;
+  output?: Json;
+  /** The message of what it threw. */
+  error?: string;
+  /** It had begun when its work was aborted, so it may have happened. */
+  unfinished?: true;
+}
+
 /** What every result has, whatever became of its delegation. */
 export interface ResultFields<Name extends string = string> {
   /** The delegation's id. */
@@ -21,6 +32,8 @@ export interface ResultFields<Name extends string = string> {
   stale?: true;
   /** Its retries, its `verify` and its nested team included. */
   usage: Usage;
+  /** Its steps and tool calls in order, those of its nested team included. Results that release 0.1 stored have none. */
+  actions: Action[];
 }
 
 /** What came of one delegation. */
@@ -42,8 +55,12 @@ export type Conflict = RoutedOf<'signal.conflict'> & {
 /** A question for a person. */
 export interface Question {
   id: string;
+  /** An `approval` takes yes or no. Questions that release 0.1 stored have no kind. */
+  kind: 'approval' | 'input';
   text: string;
   data?: Json;
+  /** The JSON Schema of a valid answer, if the question's schema can give one. */
+  schema?: Json;
   /** The delegation ids from the root team down to whoever asks. Empty for the root coordinator. */
   path: string[];
 }

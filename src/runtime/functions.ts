@@ -1,13 +1,14 @@
 import type { Digest, Rejection } from '../digest/digest.js';
 import type { KnowledgeEntry } from '../digest/knowledge.js';
-import type { Conflict, Result } from '../machines/outcome.js';
+import type { Budget } from '../machines/budget.js';
+import type { Action, Conflict, Question, Result } from '../machines/outcome.js';
 import type { Task } from '../machines/task.js';
 import type { Envelope } from '../routes/envelope.js';
 import type { Route } from '../routes/route.js';
 import type { RoutedOf, RoutedSignal, Signal } from '../signals/signal.js';
 import type { Json } from '../values/json.js';
 import type { StandardSchema } from '../values/standard-schema.js';
-import type { Spending } from '../values/usage.js';
+import type { Spending, Usage } from '../values/usage.js';
 
 /** Every function of the user's may be sync or async. */
 export type Awaitable<T> = T | PromiseLike<T>;
@@ -19,6 +20,29 @@ export interface AskOptions<Answer = Json> {
   data?: unknown;
   /** An answer that fails it is refused, and the question stays open. */
   schema?: StandardSchema<Answer>;
+  /**
+   * Tells a user interface whether to offer yes and no, or a field.
+   * @default 'input'
+   */
+  kind?: Question['kind'];
+}
+
+/** How a step is described in a result's `actions` and in telemetry. */
+export interface StepOptions<Value = unknown> {
+  /**
+   * A `model` step only calls a model, so it is not listed as an action.
+   * @default 'step'
+   */
+  kind?: 'step' | 'tool' | 'model';
+  /** @default the step's key */
+  name?: string;
+  /** What the step acts on, such as an order id and an amount. It must be JSON. */
+  input?: unknown;
+  /**
+   * Picks the action's `output` from the step's result.
+   * @default the whole result
+   */
+  toOutput?(value: Value): unknown;
 }
 
 /** What every function of the user's gets. */
@@ -36,7 +60,7 @@ export interface Toolkit<Context = unknown> {
    * record is returned instead. It is a JSON copy even the first time, so a `Date` comes back as a string.
    * A key used twice throws, unless its `fn` threw.
    */
-  step<T>(key: string, fn: () => Awaitable<T>): Promise<T>;
+  step<T>(key: string, fn: () => Awaitable<T>, options?: StepOptions<NoInfer<T>>): Promise<T>;
   /**
    * Asks a person. The answer is bound to key, text and data. When the whole run waits, the function is
    * aborted, and runs again from its start on `resume`.
@@ -47,6 +71,8 @@ export interface Toolkit<Context = unknown> {
   /** 1, and one more for each retry after a failure. */
   attempt: number;
   runId: string;
+  /** The limits of the whole run. A field that is absent has no limit, or its default. */
+  budget: Budget;
   /** Delegation ids from the root team down, as on the events of this work. */
   path: string[];
 }
@@ -74,6 +100,8 @@ export interface ExecuteArgs<Context = unknown> extends Toolkit<Context>, Brief 
   /** Throws at once on an invalid or oversized signal. */
   send(signal: Signal): void;
   inbox: Inbox;
+  /** What this run's superseded, cancelled and failed delegations to this specialist did. Do not do it again. */
+  earlier: Action[];
 }
 
 /** What `digest` gets. */
@@ -93,6 +121,8 @@ export interface DigestArgs<Context = unknown, TeamResult = Result> extends Tool
   rejections: Rejection[];
   /** The try that `rejections` speak of, unless it was no JSON. */
   refused?: Json;
+  /** What the whole run has spent so far. Compare it with `budget` to plan within what is left. */
+  usage: Usage;
 }
 
 /** Work to delegate. It passes the gate whole or not at all. */
@@ -180,4 +210,18 @@ export interface CallInfo {
 }
 
 /** Wraps each call of the user's functions, to make a span or a logger current. It must return `next()`'s result. */
-export type Around = (call: CallInfo, next: () => Promise<unknown>) => Promise<unknown>;
+export interface Around {
+  (call: CallInfo, next: () => Promise<unknown>): Promise<unknown>;
+  /** Wraps each step that really runs, inside its call. A step whose result is already stored is not wrapped. */
+  step?: (step: StepInfo, next: () => Promise<unknown>) => Promise<unknown>;
+}
+
+/** A step, as `around.step` sees it. */
+export interface StepInfo {
+  kind: 'step' | 'tool' | 'model';
+  name: string;
+  key: string;
+  input?: Json;
+  /** The call of the function that runs the step. */
+  call: CallInfo;
+}

@@ -4,7 +4,7 @@ import type { RoutedSignal } from '../../signals/signal.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone, type Json } from '../../values/json.js';
 import type { Clock } from '../clock.js';
-import type { Around } from '../functions.js';
+import type { Around, CallInfo } from '../functions.js';
 import { afterGathering } from '../host/run-loop.js';
 import type { Call, CallRequest, FromCall, ToCall } from '../host/site.js';
 import type { TeamDefinition } from '../team-definition.js';
@@ -29,6 +29,7 @@ interface Waiter {
 export class CallSession implements Call {
   readonly request: CallRequest;
   readonly workplace: Workplace;
+  call: CallInfo | undefined;
   readonly #hear: (message: FromCall) => void;
   // Most calls never look at their abort signal or wait on the host, so these are made on demand.
   #controller: AbortController | undefined;

@@ -17,12 +17,10 @@ export function callUser(
       ? { specialist: effect.args.digest.handoff.to }
       : {};
   const attempt = effect.name === 'execute' ? effect.args.attempt : 1;
-  return around(
-    { name, runId, path: path.slice(), team: team.terms.name, ...specialist, attempt },
-    async () => {
-      // `around` may have taken its time.
-      session.throwIfOver();
-      return call();
-    },
-  );
+  session.call = { name, runId, path: path.slice(), team: team.terms.name, ...specialist, attempt };
+  return around(session.call, async () => {
+    // `around` may have taken its time.
+    session.throwIfOver();
+    return call();
+  });
 }

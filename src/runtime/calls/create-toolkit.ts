@@ -32,13 +32,20 @@ class Tools implements Toolkit {
   readonly idempotencyKey: string;
   readonly attempt: number;
   readonly runId: string;
+  readonly budget = {};
   readonly path: string[];
 
   readonly spend: Toolkit['spend'] = (spending) =>
     this.#session.say({ type: 'spend', usage: toUsage(spending), inStep: this.#session.inStep });
   readonly progress: Toolkit['progress'] = (text) =>
     this.#session.say({ type: 'progress', text: String(text) });
-  readonly step: Toolkit['step'] = (key, fn) => handled(this.#ownKeys().step(key, fn));
+  readonly step: Toolkit['step'] = (key, fn, { kind = 'step', name = key, input } = {}) => {
+    const { call, workplace } = this.#session;
+    const wrap = workplace.around?.step;
+    const info = call && { kind, name, key, input: input as Json, call };
+    const run = wrap && info ? () => wrap(info, async () => fn()) as ReturnType<typeof fn> : fn;
+    return handled(this.#ownKeys().step(key, run));
+  };
   readonly ask: Toolkit['ask'] = (key, question) => handled(this.#ownKeys().ask(key, question));
 
   constructor(session: CallSession, space: string) {

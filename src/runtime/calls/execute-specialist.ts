@@ -32,7 +32,9 @@ export async function executeSpecialist(
   try {
     returned = await callUser(session, team, 'execute', () => {
       if (execute)
-        return execute(Object.assign(createToolkit(session), brief, { send, inbox: createInbox(session) }));
+        return execute(
+          Object.assign(createToolkit(session), brief, { send, earlier: [], inbox: createInbox(session) }),
+        );
       if (logic) return runLogic(logic, brief, session, send);
       throw new SignalboxError('wrong-team', `The team no longer has a specialist "${name}".`, {
         retryable: false,

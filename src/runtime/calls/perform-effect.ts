@@ -6,6 +6,7 @@ import type { Result } from '../../machines/outcome.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone, type Json, toJson } from '../../values/json.js';
+import { NO_USAGE } from '../../values/usage.js';
 import type { CallInfo, Toolkit } from '../functions.js';
 import type { CalledEffect } from '../host/site.js';
 import type { TeamDefinition } from '../team-definition.js';
@@ -44,7 +45,7 @@ export const performers: Performers = {
   async digest(session, team, args) {
     const { envelopes, maxRoute: _maxRoute, ...known } = args;
     const roster = [...team.specialists].map(([name, { description }]) => ({ name, description }));
-    const given = { ...known, roster, envelope: envelopes[args.route] };
+    const given = { ...known, roster, usage: NO_USAGE, envelope: envelopes[args.route] };
     const returned = await consult(session, team, 'digest', given, (all) => team.coordinator.digest(all));
     return readDraft(returned, args, team, policiesOver(session, session.request.lineage).length > 0);
   },

@@ -1,3 +1,4 @@
+import type { Budget } from '../../machines/budget.js';
 import type { Stop } from '../../machines/coordinator-context.js';
 import type { TeamTerms } from '../../machines/effects.js';
 import type { Task } from '../../machines/task.js';
@@ -10,15 +11,7 @@ import type { Usage } from '../../values/usage.js';
 /** Raise it, and migrate in `readJournal`, when an old journal would no longer replay to the same run. */
 export const JOURNAL_FORMAT = 1;
 
-/** What a run tree may spend. When any is spent, running work is aborted and the run is `partial`. */
-export interface Budget {
-  totalTokens?: number;
-  cost?: number;
-  /** All time since the run began, but that spent waiting for a person. */
-  timeMs?: number;
-  /** Spent only when one more would start. Default 256. */
-  delegations?: number;
-}
+export type { Budget };
 
 /** All that a replay needs to know of a run before its first effect. */
 export interface RunTerms {

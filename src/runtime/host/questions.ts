@@ -37,6 +37,7 @@ export class Questions {
     if (!asked) {
       const question = {
         id: `q${++this.#count}`,
+        kind: 'input' as const,
         text,
         ...(data !== undefined && { data }),
         path: job.post.path,
