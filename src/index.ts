@@ -9,6 +9,7 @@ export type {
   StoredDigest,
   StoredEntry,
 } from './digest/knowledge.js';
+export type { Budget } from './machines/budget.js';
 export type { TeamCommand } from './machines/coordinator-events.js';
 export type {
   Action,
@@ -61,14 +62,12 @@ export type {
   Toolkit,
   VerifyArgs,
 } from './runtime/functions.js';
-export type { Budget } from './runtime/host/entry.js';
 export type { TaskInput } from './runtime/prepare-run.js';
 export { type RunEventOf, readTrace, type Trace } from './runtime/read-trace.js';
 export type { Inspect, ResumeOptions, RunOptions } from './runtime/run-options.js';
 export {
   type LogicInput,
   type Specialist,
-  type SpecialistOptions,
   specialist,
 } from './runtime/specialist.js';
 export { deleteRun, deleteScope } from './runtime/store/delete-runs.js';
@@ -84,6 +83,7 @@ export type {
   RunSummary,
   Store,
 } from './runtime/store/store.js';
+export type { SpecialistOptions } from './runtime/team-definition.js';
 export type { TeamInput, TeamLogic } from './runtime/team-logic.js';
 export { admitSignal, type SignalRules, type SignalState } from './signals/admit-signal.js';
 export { createDispatcher, type Dispatcher } from './signals/create-dispatcher.js';

@@ -33,6 +33,6 @@ export function pickContext(role: Role, context: unknown): unknown {
     return { digest: brief.digest, route: brief.route, inputs };
   }
   if (role !== 'coordinator') return context;
-  const { charter, route, round } = (context ?? {}) as Partial<CoordinatorContext>;
-  return { ticket: charter?.task?.ticket, route, round: round?.number };
+  const { assignment, envelope, round } = (context ?? {}) as Partial<CoordinatorContext>;
+  return { ticket: assignment?.task?.ticket, route: envelope?.route, round: round?.number };
 }

@@ -1,6 +1,6 @@
 import type { Rejection } from '../digest/digest.js';
 import type { KnowledgeEntry } from '../digest/knowledge.js';
-import { defaultEnvelopes } from '../routes/envelope.js';
+import { defaultEnvelopes, type Envelope } from '../routes/envelope.js';
 import type { Route } from '../routes/route.js';
 import type { SignalState } from '../signals/admit-signal.js';
 import type { RoutedSignal } from '../signals/signal.js';
@@ -9,25 +9,30 @@ import type { Json } from '../values/json.js';
 import type { Usage } from '../values/usage.js';
 import type { Delegation } from './delegations.js';
 import type { Dispute } from './disputes.js';
-import type { PassedPlan, TeamTerms } from './effects.js';
+import type { PassedPlan, TeamConfig } from './effects.js';
 import type { Escalation } from './escalation.js';
-import type { Post } from './host.js';
+import type { RunNode } from './node.js';
+import type { Conclusion } from './notices.js';
 import type { Outcome, Question } from './outcome.js';
 import type { Task } from './task.js';
+import { CHART_VERSION } from './version.js';
 
-/** What a coordinator is given, and never changes. */
-export interface Charter {
-  runId: string;
+/** What a coordinator is asked to do, and within which limits. */
+export interface Assignment {
   task: Task;
-  team: TeamTerms;
+  team: TeamConfig;
+  startRoute: Route;
   maxRoute: Route;
+  /** The version of the charts that this run follows. */
+  version: number;
+  /** For a nested team, the keys of earlier delegations whose work it is doing again. */
+  earlier: string[];
 }
 
 export interface CoordinatorInput {
-  post: Post;
-  route: Route;
-  /** The root's comes later, with `run.begin`: for a resumed run it must first be read from the store. */
-  charter?: Charter;
+  node: RunNode;
+  /** The root gets its assignment from the journal, with `run.begin`. Until then this one is only for views. */
+  assignment?: Assignment;
 }
 
 /** The last accepted plan. */
@@ -39,50 +44,65 @@ interface Round {
   /** The ids of its delegations. Empty once it has ended. */
   peers: string[];
   deepened: boolean;
+  /** The index in `notes.disputes` of the last conflict that this round sent to `arbitrate`, or -1. */
+  arbitrated: number;
+  /** How many of those conflicts blocked nothing. */
+  minorConflicts: number;
 }
 
 /** What the coordinator has learned so far. */
-export interface Notes {
+interface Notes {
   recalled: KnowledgeEntry[];
-  /** Of the rounds that have ended. */
+  /** The signals of the rounds that have ended. */
   signals: RoutedSignal[];
   disputes: Dispute[];
-  /** Attention signals from the embedding app that came while no plan was running. */
+  /** Attention signals from the app that came while no plan was running. */
   early: RoutedSignal[];
-  /** Escalations that policy has yet to judge. */
+  /** Escalations that policy has not judged yet. */
   escalations: Escalation[];
 }
 
-/** Why a run stops short, whatever its results say. */
+/** Why a run stops early, whatever its results say. */
 export interface Stop {
   status: 'cancelled' | 'blocked' | 'failed' | 'partial';
   reason: Reason;
 }
 
+export const stop = (status: Stop['status'], code: string, message: string): Stop => ({
+  status,
+  reason: { code, message },
+});
+
 /** What is known of how the run ends. */
-export interface Ending {
+interface Ending {
   stop?: Stop;
+  /** Present while the token or cost budget is spent. */
+  overBudget?: Reason;
   /** Why the run cannot be `completed`, though it goes on to synthesize. */
   shortfall?: Reason;
-  /** An output, and what policy has made of it so far. */
+  /** An output, and what policy has decided about it so far. */
   output?: { value: Json; state: 'unjudged' | 'allowed' | 'denied' };
+  /** A nested team's output. */
+  conclusion?: Conclusion;
+  /** The root's output, once it is stored. */
   outcome?: Outcome;
 }
 
-/** What only the host knows, for views. No decision of the coordinator's depends on it. */
-export interface HostView {
+/** What `selectRun` shows and the charts do not know. No decision about the work depends on it. */
+export interface PublishedState {
+  runId: string;
   waiting: boolean;
   questions: Question[];
   usage: Usage;
-  /** The latest progress text by key, for each delegation that has started. */
-  started: Record<string, string>;
+  /** The latest progress text of each delegation that has started, by key. */
+  progress: Record<string, string>;
 }
 
-/** Few keys, since each one makes every `assign` dearer. */
 export interface CoordinatorContext {
-  post: Post;
-  charter: Charter;
-  route: Route;
+  node: RunNode;
+  assignment: Assignment;
+  /** Set by the active state of the `route` region when it is entered, and by nothing else. */
+  envelope: Envelope & { route: Route };
   /** The plan being written: its refused tries, and then the one that passed. */
   draft: { tries: number; rejections: Rejection[]; refused?: Json; plan?: PassedPlan };
   round: Round;
@@ -90,33 +110,41 @@ export interface CoordinatorContext {
   delegations: Delegation[];
   notes: Notes;
   ending: Ending;
-  view: HostView | undefined;
+  published: PublishedState | undefined;
 }
 
-const blankCharter: Charter = {
-  runId: '',
+const noAssignment: Assignment = {
   task: { ticket: '', attachments: {}, constraints: [] },
   team: { name: '', envelopes: defaultEnvelopes },
+  startRoute: 'fast',
   maxRoute: 'deep',
+  version: CHART_VERSION,
+  earlier: [],
 };
 
-export const blankDraft: CoordinatorContext['draft'] = { tries: 0, rejections: [] };
+export const emptyDraft: CoordinatorContext['draft'] = { tries: 0, rejections: [] };
 
-export function initialContext({
-  post,
-  route,
-  charter = blankCharter,
-}: CoordinatorInput): CoordinatorContext {
+export const emptyRound: Round = {
+  number: 0,
+  spentOnRoute: 0,
+  next: 'synthesize',
+  peers: [],
+  deepened: false,
+  arbitrated: -1,
+  minorConflicts: 0,
+};
+
+export function initialContext({ node, assignment = noAssignment }: CoordinatorInput): CoordinatorContext {
   return {
-    post,
-    charter,
-    route,
-    draft: blankDraft,
-    round: { number: 0, spentOnRoute: 0, next: 'synthesize', peers: [], deepened: false },
+    node,
+    assignment,
+    envelope: { route: 'fast', ...assignment.team.envelopes.fast },
+    draft: emptyDraft,
+    round: emptyRound,
     board: undefined,
     delegations: [],
     notes: { recalled: [], signals: [], disputes: [], early: [], escalations: [] },
     ending: {},
-    view: undefined,
+    published: undefined,
   };
 }

@@ -3,10 +3,12 @@ import type { Route } from '../routes/route.js';
 import type { AttentionSignal, EscalationSignal, RoutedSignal } from '../signals/signal.js';
 import type { Reason } from '../values/error.js';
 import type { Json } from '../values/json.js';
-import type { Charter, HostView, Stop } from './coordinator-context.js';
-import type { EffectEvent } from './effects.js';
+import type { Usage } from '../values/usage.js';
+import type { Budget } from './budget.js';
+import type { Assignment, PublishedState, Stop } from './coordinator-context.js';
+import type { CoordinatorEffect, EffectEvent } from './effects.js';
 import type { Escalation } from './escalation.js';
-import type { Outcome, Result } from './outcome.js';
+import type { Outcome, Question, Result } from './outcome.js';
 import type { RunEvent } from './run-event.js';
 
 /** What an app may send to `team.logic`. */
@@ -16,14 +18,8 @@ export type TeamCommand =
   | AttentionSignal
   | EscalationSignal;
 
-/** A signal that has its place in the journal. `sender` is its delegation's key, or `''` for the app. */
+/** A signal that is in the journal. `sender` is its delegation's key, or `''` for the app. */
 export type RecordedSignal = RoutedSignal & { sender: string; output?: Json };
-
-/** The marks are not enumerable, so no copy has them: the signal is routed, stored and shown as it is. */
-export function markRecorded(signal: RoutedSignal, sender: string, output?: Json): RecordedSignal {
-  if (output !== undefined) Object.defineProperty(signal, 'output', { value: output });
-  return Object.defineProperty(signal as RecordedSignal, 'sender', { value: sender });
-}
 
 /** How a delegation ended. */
 export interface DelegationEnd {
@@ -33,11 +29,26 @@ export interface DelegationEnd {
   unmet?: string[];
 }
 
-type FromHost =
-  | { type: 'run.begin'; charter: Charter; route: Route }
+/** The run was resumed. Each coordinator passes this down to its nested teams. */
+export type ResumeEvent = { type: 'run.resume'; version: number; maxRoute?: Route };
+
+/** Facts from the journal. The chart decides what follows from them. */
+type FromCore =
+  | { type: 'run.begin'; assignment: Assignment }
+  | ResumeEvent
   | { type: 'run.stop'; stop: Stop }
-  | { type: 'run.published'; events: RunEvent[]; view: HostView }
+  | { type: 'budget.updated'; budget: Budget; usage: Usage }
+  | { type: 'budget.timeUp'; budget: Budget }
+  /** No call is making progress, and none can start. */
+  | { type: 'run.idle'; questions: Question[]; outOfDelegations: boolean; budget: Budget }
+  /** Something has come that a waiting run can act on. */
+  | { type: 'run.wake' };
+
+/** What became of storing the run. These are not in the journal. */
+type FromRunner =
+  | { type: 'run.published'; events: RunEvent[]; state: PublishedState }
   | { type: 'run.closed'; outcome: Outcome }
+  | { type: 'run.halt'; stop: Stop }
   | { type: 'run.refused'; error: unknown };
 
 type FromSpecialist =
@@ -46,7 +57,9 @@ type FromSpecialist =
   | { type: 'delegation.ended'; key: string; id: string; end: DelegationEnd };
 
 type Raised =
-  | { type: 'route.set'; route: Route }
+  | { type: 'route.start'; route: Route }
+  | { type: 'route.deepen'; reason: string }
+  | { type: 'plan.needed' }
   | { type: 'plan.refused'; rejections: Rejection[]; plan?: Json }
   | { type: 'blocker.raised'; key: string; summary: string }
   | { type: 'escalation.raised'; escalation: Escalation }
@@ -54,17 +67,5 @@ type Raised =
   | { type: 'round.weigh' }
   | { type: 'pass.needed' };
 
-export type CoordinatorEffect =
-  | 'recall'
-  | 'digest'
-  | 'screen'
-  | 'store'
-  | 'dispatch'
-  | 'judgeEscalation'
-  | 'arbitrate'
-  | 'synthesize'
-  | 'judgeOutput'
-  | 'close';
-
 export type CoordinatorEvent =
-  TeamCommand | FromHost | FromSpecialist | Raised | EffectEvent<CoordinatorEffect>;
+  TeamCommand | FromCore | FromRunner | FromSpecialist | Raised | EffectEvent<CoordinatorEffect>;

@@ -1,41 +1,41 @@
-import { fromCallback, setup } from 'xstate';
-import * as delegating from './actions/delegating.js';
-import * as ending from './actions/ending.js';
-import * as hosting from './actions/hosting.js';
-import * as planning from './actions/planning.js';
-import * as signalling from './actions/signalling.js';
+import { setup } from 'xstate';
 import type { CoordinatorContext, CoordinatorInput } from './coordinator-context.js';
 import type { CoordinatorEvent } from './coordinator-events.js';
-import { effect } from './effects.js';
+import { declareEffect } from './effects.js';
 import { guards } from './guards.js';
-import type { Post } from './host.js';
+import { type Conclusion, ignoreNotice } from './notices.js';
 import type { Outcome } from './outcome.js';
 import type { RunEvent } from './run-event.js';
 import { specialistMachine } from './specialist.js';
 
+/** The coordinator's types, actors and guards. The files in `actions/` build on it, and the chart on those. */
 export const coordinatorSetup = setup({
   types: {} as {
     input: CoordinatorInput;
     context: CoordinatorContext;
     events: CoordinatorEvent;
     emitted: RunEvent;
-    output: Outcome;
+    output: Outcome | Conclusion;
     tags: 'waiting';
   },
   actors: {
-    host: fromCallback<{ type: string }, Post>((line) => line.input.host.attach(line.input, line)),
     specialist: specialistMachine,
-    recall: effect('recall'),
-    digest: effect('digest'),
-    screen: effect('screen'),
-    store: effect('store'),
-    dispatch: effect('dispatch'),
-    judgeEscalation: effect('judgeEscalation'),
-    arbitrate: effect('arbitrate'),
-    synthesize: effect('synthesize'),
-    judgeOutput: effect('judgeOutput'),
-    close: effect('close'),
+    recall: declareEffect<'recall'>(),
+    digest: declareEffect<'digest'>(),
+    screen: declareEffect<'screen'>(),
+    store: declareEffect<'store'>(),
+    dispatch: declareEffect<'dispatch'>(),
+    judgeEscalation: declareEffect<'judgeEscalation'>(),
+    arbitrate: declareEffect<'arbitrate'>(),
+    synthesize: declareEffect<'synthesize'>(),
+    judgeOutput: declareEffect<'judgeOutput'>(),
+    close: declareEffect<'close'>(),
   },
   guards,
-  actions: { ...hosting, ...planning, ...delegating, ...signalling, ...ending },
+  actions: { notify: ignoreNotice },
 });
+
+export const { assign, enqueueActions } = coordinatorSetup;
+
+/** What the body of an `enqueueActions` is given. */
+export type ActionArgs = Parameters<Parameters<typeof enqueueActions>[0]>[0];

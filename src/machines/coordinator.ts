@@ -1,42 +1,83 @@
 import { raise } from 'xstate';
-import { EFFECT_PREFIX } from '../digest/check-id.js';
+import { defaultEnvelopes } from '../routes/envelope.js';
+import type { Route } from '../routes/route.js';
+import * as delegating from './actions/delegating.js';
+import * as ending from './actions/ending.js';
+import * as lifecycle from './actions/lifecycle.js';
+import * as planning from './actions/planning.js';
+import * as routing from './actions/routing.js';
+import * as signalling from './actions/signalling.js';
 import { initialContext } from './coordinator-context.js';
 import { coordinatorSetup } from './coordinator-setup.js';
 import { perform } from './invocations.js';
-import type { Outcome } from './outcome.js';
+import { type Conclusion, report } from './notices.js';
+import { describeRoute } from './route-states.js';
 import type { Phase } from './run-event.js';
 import { specialistMachine } from './specialist.js';
 
-const enter = (phase: Phase) => ({ type: 'reportPhase', params: { phase } }) as const;
-const deepen = (why: string) => ({ type: 'deepenRoute', params: { why } }) as const;
-const toRoute = (route: 'standard' | 'deep') =>
-  ({ guard: { type: 'isRoute', params: { route } }, target: route }) as const;
+const enter = (phase: Phase) => report({ type: 'phase.changed', phase });
 const fail = { target: '#closing', actions: 'noteFailure' } as const;
 
+const routeState = (route: Route) =>
+  ({
+    ...describeRoute(route, defaultEnvelopes[route]),
+    type: 'final',
+    entry: { type: 'applyEnvelope', params: { route } },
+  }) as const;
+const startsOn = (route: Route) => ({ type: 'startsOn', params: { route } }) as const;
+const planAsksFor = (route: Route) => ({ type: 'planAsksFor', params: { route } }) as const;
+const toStandard = { target: 'standard', actions: 'moveToStandard' } as const;
+const toDeep = { target: 'deep', actions: 'moveToDeep' } as const;
+
+const setupWithActions = coordinatorSetup.extend({
+  actions: { ...lifecycle, ...routing, ...planning, ...delegating, ...signalling, ...ending },
+});
+
 /**
+ * Three regions run side by side. `route` says how much process the run may afford, `activity` says whether it
+ * may go on, and `phase` says what the coordinator is doing:
+ *
  * recalling > digesting > delegating > converging > synthesizing > closing
  *                ^  |                     |   |
  *                |  +-- answer, or        |   +--> arbitrating
  *                |      cannot proceed    |
  *                +------------------------+  another pass, a deeper route, an interrupt
  *
- * A parallel machine is done when every region is, so the resting states of `route` and `activity` are
- * marked final, and `phase` alone decides when the run ends.
+ * A parallel machine is done when every region is. So the resting states of `route` and `activity` are marked
+ * final, and `phase` alone decides when the run ends.
  */
-export const coordinatorMachine = coordinatorSetup.createMachine({
+export const coordinatorMachine = setupWithActions.createMachine({
   id: 'coordinator',
   context: ({ input }) => initialContext(input),
-  output: ({ context }) => context.ending.outcome as Outcome,
-  invoke: { id: `${EFFECT_PREFIX}host`, src: 'host', input: ({ context }) => context.post },
-  entry: 'showRoute',
+  output: ({ context }) => context.ending.outcome ?? (context.ending.conclusion as Conclusion),
+  entry: 'startOnAssignedRoute',
   type: 'parallel',
   states: {
+    // No transition leads to a shallower route.
     route: {
       initial: 'fast',
+      on: { 'run.resume': { actions: 'applyResume' } },
       states: {
-        fast: { type: 'final', on: { 'route.set': [toRoute('standard'), toRoute('deep')] } },
-        standard: { type: 'final', on: { 'route.set': toRoute('deep') } },
-        deep: { type: 'final' },
+        fast: {
+          ...routeState('fast'),
+          on: {
+            'route.start': [
+              { guard: startsOn('deep'), target: 'deep' },
+              { guard: startsOn('standard'), target: 'standard' },
+              { target: 'fast', reenter: true },
+            ],
+            'store.done': [
+              { guard: planAsksFor('deep'), ...toDeep },
+              { guard: planAsksFor('standard'), ...toStandard },
+            ],
+            'route.deepen': toStandard,
+          },
+        },
+        standard: {
+          ...routeState('standard'),
+          on: { 'store.done': { guard: planAsksFor('deep'), ...toDeep }, 'route.deepen': toDeep },
+        },
+        deep: routeState('deep'),
       },
     },
 
@@ -45,7 +86,7 @@ export const coordinatorMachine = coordinatorSetup.createMachine({
       states: {
         starting: {
           always: { guard: 'isNested', target: 'recalling' },
-          on: { 'run.begin': { target: 'recalling', actions: 'takeCharter' } },
+          on: { 'run.begin': { target: 'recalling', actions: ['takeAssignment', 'startOnAssignedRoute'] } },
         },
 
         recalling: {
@@ -109,7 +150,10 @@ export const coordinatorMachine = coordinatorSetup.createMachine({
             'blocker.raised': [
               {
                 guard: 'mayDeepenThisRound',
-                actions: ['cancelBlockedSender', deepen('A specialist is blocked.')],
+                actions: [
+                  raise({ type: 'route.deepen', reason: 'A specialist is blocked.' }),
+                  'cancelBlockedSender',
+                ],
               },
               { actions: 'cancelBlockedSender' },
             ],
@@ -177,15 +221,18 @@ export const coordinatorMachine = coordinatorSetup.createMachine({
               },
             },
             recording: {
-              entry: ['cancelRunningWork', 'routeEarlySignals', 'closeRound', 'handOverLessons'],
-              // The root records for the whole tree, and the host then ends it with `run.closed`.
-              always: { guard: 'isNested', target: '#closed', actions: 'concludeHere' },
+              entry: ['cancelRunningWork', 'routeEarlySignals', 'closeRound', 'rememberLessons'],
+              // The root stores the lessons of the whole tree, so a nested team is done here.
+              always: { guard: 'isNested', target: '#closed', actions: 'keepConclusion' },
               invoke: perform('close'),
               on: {
+                'close.done': 'concluded',
                 'run.stop': { actions: 'noteStop' },
                 'escalation.raised': { actions: 'queueEscalation' },
               },
             },
+            // The outcome is decided. `run.closed` comes when it is stored and the lease is given back.
+            concluded: { entry: 'reportConclusion' },
           },
         },
 
@@ -195,11 +242,13 @@ export const coordinatorMachine = coordinatorSetup.createMachine({
       on: {
         // What follows a round.
         'round.weigh': [
-          { guard: 'hasConflictToArbitrate', target: '.arbitrating' },
+          { guard: 'hasConflictToArbitrate', target: '.arbitrating', actions: 'pickConflict' },
           {
             guard: 'isObstructedAndMayDeepen',
-            target: '.digesting',
-            actions: deepen('A blocking conflict is undecided.'),
+            actions: [
+              raise({ type: 'route.deepen', reason: 'A blocking conflict is undecided.' }),
+              raise({ type: 'plan.needed' }),
+            ],
           },
           { guard: 'isObstructedAtMaxRoute', target: '.closing' },
           { guard: 'needsAnotherPass', actions: raise({ type: 'pass.needed' }) },
@@ -210,16 +259,19 @@ export const coordinatorMachine = coordinatorSetup.createMachine({
           { guard: 'hasRoundLeft', target: '.digesting' },
           {
             guard: 'canDeepen',
-            target: '.digesting',
-            actions: deepen('Another pass is needed and the rounds are spent.'),
+            actions: [
+              raise({ type: 'route.deepen', reason: 'Another pass is needed and the rounds are spent.' }),
+              raise({ type: 'plan.needed' }),
+            ],
           },
           { guard: 'everySpecialistFailed', target: '.closing' },
           { target: '.synthesizing', actions: 'noteRoundsSpent' },
         ],
+        'plan.needed': '.digesting',
 
         // What may come at any time.
         'signal.*': [
-          { guard: 'isUnrecorded', actions: 'submitToHost' },
+          { guard: 'isUnrecorded', actions: 'submitToJournal' },
           { guard: 'comesBeforeAPlan', actions: 'keepForNextPlan' },
           { actions: 'routeSignal' },
         ],
@@ -228,22 +280,49 @@ export const coordinatorMachine = coordinatorSetup.createMachine({
           { target: '.interrupted', actions: 'queueEscalation' },
         ],
         'delegation.ended': { actions: 'recordEnd' },
-        'question.answer': { actions: 'submitToHost' },
-        'run.cancel': { actions: 'submitToHost' },
+        'question.answer': { actions: 'submitToJournal' },
+        'run.cancel': { actions: 'submitToJournal' },
         'run.stop': { target: '.closing', actions: 'noteStop' },
+        'run.halt': { target: '.closing.concluded', actions: ['noteHalt', 'cancelRunningWork'] },
         'run.published': { actions: 'emitEvents' },
         'run.refused': { actions: 'throwRefusal' },
-        'run.closed': { target: '.closed', actions: 'takeOutcome' },
+        'run.closed': { target: '.closed', actions: 'keepOutcome' },
       },
     },
 
+    // Only the root hears these events, and it decides for the whole tree.
     activity: {
       initial: 'working',
+      on: { 'budget.timeUp': { actions: 'stopForBudget' }, 'run.closed': '.working' },
       states: {
-        working: { type: 'final', on: { 'run.published': { guard: 'runWaits', target: 'waiting' } } },
+        working: {
+          type: 'final',
+          on: {
+            'budget.updated': { guard: 'isOverBudget', target: 'overBudget' },
+            'run.idle': [
+              { guard: 'hasOpenQuestion', target: 'pausing', actions: 'reportWaiting' },
+              { guard: 'isOutOfDelegations', actions: 'stopForBudget' },
+              { actions: 'stopAsStuck' },
+            ],
+          },
+        },
+        overBudget: {
+          description: 'The tokens or the money are spent. Calls may still return what has been paid for.',
+          entry: 'holdCallsForBudget',
+          on: {
+            'run.idle': { actions: 'stopForBudget' },
+            'budget.updated': { guard: 'isWithinBudget', target: 'working', actions: 'releaseCalls' },
+          },
+        },
+        pausing: {
+          description: 'The run waits for a person, and that is being stored.',
+          on: { 'run.published': { guard: 'waitIsStored', target: 'waiting' }, 'run.wake': 'working' },
+        },
         waiting: {
+          description: "Only a person's answer can move the run.",
           tags: 'waiting',
-          on: { 'question.answer': 'working', 'run.published': { guard: 'runGoesOn', target: 'working' } },
+          // If the answer is refused, the next `run.published` leads back here.
+          on: { 'question.answer': 'pausing', 'run.wake': 'working' },
         },
       },
     },

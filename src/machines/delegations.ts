@@ -3,7 +3,7 @@ import type { Route } from '../routes/route.js';
 import type { Confidence } from '../signals/signal.js';
 import type { Reason } from '../values/error.js';
 import type { Json } from '../values/json.js';
-import type { Usage } from '../values/usage.js';
+import { childKey } from './node.js';
 import type { Result } from './outcome.js';
 
 /** A coordinator's record of one piece of delegated work. */
@@ -17,7 +17,7 @@ export interface Delegation {
   superseded: boolean;
   /** The keys of the delegations whose output it needs. */
   needs: string[];
-  /** What those who wait on it get: its first handoff's output, or else its own. */
+  /** What the delegations that wait for it get: its first handoff's output, or else its own. */
   handoff: Json | undefined;
   output: Json | undefined;
   error: Reason | undefined;
@@ -25,9 +25,14 @@ export interface Delegation {
   unmet: string[];
 }
 
-export const isOpen = ({ status }: Delegation): boolean => status === 'waiting' || status === 'working';
+/** A result as the charts know it. The core looks up its `usage` and `actions` by `key`. */
+export interface ResultRecord extends Omit<Result, 'usage' | 'actions'> {
+  key: string;
+  /** Policy denied the run's output, so nothing that this delegation produced may be shown. */
+  withheld?: true;
+}
 
-export const delegationKey = (coordinatorKey: string, index: number): string => `${coordinatorKey}/${index}`;
+export const isOpen = ({ status }: Delegation): boolean => status === 'waiting' || status === 'working';
 
 /** Appends a plan's delegations, each of which supersedes earlier work of its id. */
 export function addDelegations(
@@ -41,11 +46,11 @@ export function addDelegations(
       .map((work) => [work.id, work.key]),
   );
   const ids = digests.map(delegationId);
-  for (const [index, id] of ids.entries()) keysById.set(id, delegationKey(key, earlier.length + index));
+  for (const [index, id] of ids.entries()) keysById.set(id, childKey(key, earlier.length + index));
 
   const added = digests.map(
     (digest, index): Delegation => ({
-      key: delegationKey(key, earlier.length + index),
+      key: childKey(key, earlier.length + index),
       id: delegationId(digest),
       digest,
       round,
@@ -79,7 +84,7 @@ export function advance(delegations: Delegation[]): Delegation[] {
       const what = lost.status === 'failed' ? 'failed' : 'was cancelled';
       const error = { code: 'input-failed', message: `It needed the output of "${lost.id}", which ${what}.` };
       current = current.with(index, { ...work, status: 'cancelled', error });
-      // One that was passed over may wait on this one.
+      // A delegation earlier in the list may be waiting for this one.
       index = -1;
     } else if (missing.length === 0) {
       current = current.with(index, { ...work, status: 'working' });
@@ -104,23 +109,25 @@ export function inputsOf(
   );
 }
 
-export function toResult(work: Delegation, all: Delegation[], usage: Usage): Result {
-  const { id, digest, status, superseded, output, error, confidence, unmet } = work;
-  const result: Record<string, unknown> = {
-    id,
-    specialist: digest.handoff.to,
-    digest,
-    status,
-    superseded,
-    usage,
-    actions: [],
-  };
+/** The keys of the delegations to a specialist whose work no longer stands, or never finished. */
+export function discardedKeys(all: Delegation[], specialist: string): string[] {
+  const isDiscarded = ({ superseded, status }: Delegation) =>
+    superseded || status === 'failed' || status === 'cancelled';
+  return all
+    .filter((work) => work.digest.handoff.to === specialist && isDiscarded(work))
+    .map(({ key }) => key);
+}
+
+export function toResult(work: Delegation, all: Delegation[]): ResultRecord {
+  const { key, id, digest, superseded, output, error, confidence, unmet } = work;
+  const status = work.status as Result['status'];
+  const result: ResultRecord = { key, id, specialist: digest.handoff.to, digest, status, superseded };
   if (output !== undefined) result.output = output;
   if (error) result.error = error;
   if (confidence) result.confidence = confidence;
   if (unmet.length > 0) result.unmet = unmet;
   if (sourcesOf(work, all).some((source) => source.superseded)) result.stale = true;
-  return result as unknown as Result;
+  return result;
 }
 
 function sourcesOf({ needs }: Delegation, all: Delegation[]): Delegation[] {

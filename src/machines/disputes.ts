@@ -6,8 +6,6 @@ import type { Conflict } from './outcome.js';
 /** A conflict, with what the coordinator needs to know of it between rounds. */
 export interface Dispute {
   conflict: Conflict;
-  /** The last round in which `arbitrate` saw it. */
-  weighedIn?: number;
   /** For a conflict of positions, the votes behind it. */
   votes?: Vote[];
 }

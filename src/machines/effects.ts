@@ -7,36 +7,37 @@ import type { Route } from '../routes/route.js';
 import type { RoutedSignal } from '../signals/signal.js';
 import type { Reason } from '../values/error.js';
 import type { Json } from '../values/json.js';
+import type { ResultRecord } from './delegations.js';
 import type { Escalation } from './escalation.js';
-import type { Post } from './host.js';
-import type { Conflict, Result } from './outcome.js';
+import type { RunNode } from './node.js';
+import type { Conflict } from './outcome.js';
 import type { Task } from './task.js';
 
 /** What the machines know of a team. It is recorded, so that a replay needs none of the team's code. */
-export interface TeamTerms {
+export interface TeamConfig {
   name: string;
   envelopes: Envelopes;
   maxRoute?: Route;
 }
 
 /** What the machines know of a specialist. */
-export interface SpecialistTerms {
+export interface SpecialistConfig {
   maxRetries: number;
   timeoutMs?: number;
   /** Whether its team has a `verify`. */
   verified: boolean;
   /** Present when the specialist is a nested team. */
-  team?: TeamTerms;
+  team?: TeamConfig;
 }
 
 /** A plan that has passed the gate. */
 export interface PassedPlan {
-  digests: (PassedDigest & { terms: SpecialistTerms })[];
+  digests: (PassedDigest & { config: SpecialistConfig })[];
   next: 'synthesize' | 'digest';
   route: Route;
 }
 
-/** What one call of `digest` came to, with the gate's verdict. `needsPolicy` is false when no policy applies. */
+/** What one call of `digest` returned, with the gate's verdict. `needsPolicy` is false when no policy applies. */
 export type Draft =
   | { kind: 'plan'; plan: PassedPlan; needsPolicy: boolean }
   | { kind: 'rejected'; rejections: Rejection[]; plan?: Json }
@@ -44,15 +45,15 @@ export type Draft =
   | { kind: 'cannot-proceed'; message: string };
 
 /** The policies' joint verdict, once any person has answered. */
-export interface Ruling {
+export interface Verdict {
   verdict: 'allow' | 'deny' | 'override';
   reason?: string;
 }
 
-export interface Findings {
+interface Findings {
   task: Task;
   route: Route;
-  results: Result[];
+  results: ResultRecord[];
   signals: RoutedSignal[];
   conflicts: Conflict[];
 }
@@ -82,23 +83,27 @@ export interface Effects {
       route: Route;
       attempt: number;
       timeoutMs?: number;
+      /** The keys of the delegations whose actions are this one's `earlier`. */
+      earlier: string[];
     };
     value: Json;
   };
   backoff: { args: { delayMs: number }; value: null };
   enter: { args: { digest: Digest; route: Route }; value: null };
   verify: { args: { digest: Digest; output: Json; route: Route }; value: { unmet: string[] } };
-  judgeEscalation: { args: { task: Task; escalation: Escalation | undefined }; value: Ruling };
+  judgeEscalation: { args: { task: Task; escalation: Escalation | undefined }; value: Verdict };
   arbitrate: {
     args: Pick<Findings, 'task' | 'route' | 'results'> & { conflict: Conflict | undefined };
     value: { decision?: string };
   };
   synthesize: { args: Findings; value: { output: Json; needsPolicy: boolean } };
-  judgeOutput: { args: { task: Task; output: Json }; value: Ruling };
+  judgeOutput: { args: { task: Task; output: Json }; value: Verdict };
   close: { args: null; value: null };
 }
 
 export type EffectName = keyof Effects;
+export type SpecialistEffect = 'execute' | 'backoff' | 'enter' | 'verify';
+export type CoordinatorEffect = Exclude<EffectName, SpecialistEffect>;
 
 /** An effect's name with its arguments. */
 export type Effect = { [Name in EffectName]: { name: Name; args: Effects[Name]['args'] } }[EffectName];
@@ -110,10 +115,14 @@ export type EffectEvent<Names extends EffectName> = {
     | { type: `${Name}.failed`; error: Reason; retryable: boolean };
 }[Names];
 
-/** The actor that stands for an effect while it is open. Leaving the state that invoked it aborts it. */
-export function effect<Name extends EffectName>(name: Name) {
-  return fromCallback<{ type: string }, { post: Post; args: Effects[Name]['args'] }>((actor) => {
-    const { post, args } = actor.input;
-    return post.host.open({ name, args } as Effect, post, actor);
-  });
+export interface EffectInput<Name extends EffectName = EffectName> {
+  node: RunNode;
+  args: Effects[Name]['args'];
 }
+
+/**
+ * Declares the actor that a state invokes to wait for an effect. The core provides its implementation.
+ * Leaving the state aborts the effect.
+ */
+export const declareEffect = <Name extends EffectName>() =>
+  fromCallback<{ type: string }, EffectInput<Name>>(() => {});

@@ -6,8 +6,8 @@ export interface Escalation {
   lineage: string[];
 }
 
-/** A grave one acts on the whole tree, and blocks the run unless it is overridden. */
-export const isGrave = ({ signal }: Escalation): boolean =>
+/** A critical escalation acts on the whole tree, and blocks the run unless a policy overrides it. */
+export const isCritical = ({ signal }: Escalation): boolean =>
   signal.reason === 'policy' || signal.reason === 'unsafe';
 
 export const describeEscalation = ({ signal }: Escalation): string =>

@@ -1,11 +1,14 @@
 import { arbitratesEveryConflict } from '../routes/envelope.js';
-import { isDeeper, type Route } from '../routes/route.js';
+import { isDeeper, moveToward, type Route } from '../routes/route.js';
+import { findSpentLimit } from './budget.js';
 import { allFailed } from './conclude.js';
 import type { CoordinatorContext } from './coordinator-context.js';
 import type { CoordinatorEvent } from './coordinator-events.js';
-import { blocks, type Dispute, stands } from './disputes.js';
+import { blocks, stands } from './disputes.js';
 import type { Draft } from './effects.js';
-import { isGrave } from './escalation.js';
+import { isCritical } from './escalation.js';
+import { isRoot } from './node.js';
+import { hasChange } from './version.js';
 
 interface Args {
   context: CoordinatorContext;
@@ -14,18 +17,23 @@ interface Args {
 
 const MAX_TRIES = 3;
 
-export function nextToArbitrate({ notes, round, route }: CoordinatorContext): Dispute | undefined {
-  return notes.disputes.find(
-    ({ conflict, weighedIn }) =>
-      weighedIn !== round.number && stands(conflict) && (conflict.blocking || arbitratesEveryConflict(route)),
-  );
+/** The index of the next conflict that this round has to arbitrate, or -1. Conflicts go in the order they were raised. */
+export function nextToArbitrate({ notes, round, envelope, assignment }: CoordinatorContext): number {
+  const isPastCap =
+    hasChange(assignment.version, 'arbitrationIsCapped') && round.minorConflicts >= envelope.maxSignals;
+  const takesMinor = arbitratesEveryConflict(envelope.route) && !isPastCap;
+  for (let index = round.arbitrated + 1; index < notes.disputes.length; index++) {
+    const conflict = notes.disputes[index]?.conflict;
+    if (conflict && stands(conflict) && (conflict.blocking || takesMinor)) return index;
+  }
+  return -1;
 }
 
 const drafted = (kind: Draft['kind'], { event }: Args) =>
   event.type === 'digest.done' && event.value.kind === kind;
 const needsPolicy = ({ event }: Args) =>
   'value' in event && (event.value as { needsPolicy?: boolean }).needsPolicy === true;
-const canDeepen = ({ context }: Args) => isDeeper(context.charter.maxRoute, context.route);
+const canDeepen = ({ context }: Args) => isDeeper(context.assignment.maxRoute, context.envelope.route);
 const mayDeepenThisRound = (args: Args) => canDeepen(args) && !args.context.round.deepened;
 
 const hasConfidence = (level: string, { context: { delegations, round } }: Args) =>
@@ -34,13 +42,21 @@ const hasConfidence = (level: string, { context: { delegations, round } }: Args)
 const isObstructed = (args: Args) =>
   hasConfidence('blocker', args) || args.context.notes.disputes.some(({ conflict }) => blocks(conflict));
 
-/** The coordinator's conditions, each a pure function of its context and the event. */
+/** The coordinator's conditions. Each is a pure function of its context and the event. */
 export const guards = {
-  isRoute: ({ event }: Args, { route }: { route: Route }) =>
-    event.type === 'route.set' && event.route === route,
-  isNested: ({ context }: Args) => context.post.key !== '',
-  runWaits: ({ event }: Args) => event.type === 'run.published' && event.view.waiting,
-  runGoesOn: ({ event }: Args) => event.type === 'run.published' && !event.view.waiting,
+  isNested: ({ context }: Args) => !isRoot(context.node),
+  startsOn: ({ event }: Args, { route }: { route: Route }) =>
+    event.type === 'route.start' && event.route === route,
+  planAsksFor: ({ context: { draft, envelope, assignment } }: Args, { route }: { route: Route }) =>
+    moveToward(draft.plan?.route ?? 'fast', envelope.route, assignment.maxRoute) === route,
+
+  isOverBudget: ({ event }: Args) =>
+    event.type === 'budget.updated' && findSpentLimit(event.budget, event.usage) !== undefined,
+  isWithinBudget: ({ event }: Args) =>
+    event.type === 'budget.updated' && findSpentLimit(event.budget, event.usage) === undefined,
+  isOutOfDelegations: ({ event }: Args) => event.type === 'run.idle' && event.outOfDelegations,
+  hasOpenQuestion: ({ event }: Args) => event.type === 'run.idle' && event.questions.length > 0,
+  waitIsStored: ({ event }: Args) => event.type === 'run.published' && event.state.waiting,
 
   planNeedsPolicy: (args: Args) => drafted('plan', args) && needsPolicy(args),
   planPassedGate: (args: Args) => drafted('plan', args),
@@ -61,24 +77,23 @@ export const guards = {
     event.sender === '' &&
     context.round.peers.length === 0,
   actsOnWholeTree: ({ context, event }: Args) =>
-    event.type === 'escalation.raised' && context.post.key !== '' && isGrave(event.escalation),
+    event.type === 'escalation.raised' && !isRoot(context.node) && isCritical(event.escalation),
 
   mayDeepenThisRound,
-  hasConflictToArbitrate: ({ context }: Args) => nextToArbitrate(context) !== undefined,
+  hasConflictToArbitrate: ({ context }: Args) => nextToArbitrate(context) >= 0,
   isObstructedAndMayDeepen: (args: Args) => isObstructed(args) && mayDeepenThisRound(args),
-  // Asked after the one above, so a round that has not deepened by now had nowhere to go.
+  // The chart asks this after the guard above, so a round that has not deepened by now is at `maxRoute`.
   isObstructedAtMaxRoute: (args: Args) => isObstructed(args) && !args.context.round.deepened,
   needsAnotherPass: (args: Args) =>
     isObstructed(args) || args.context.round.next === 'digest' || hasConfidence('low', args),
   everySpecialistFailed: ({ context }: Args) =>
     allFailed(context.delegations.filter((work) => !work.superseded)),
-  hasRoundLeft: ({ context: { round, charter, route } }: Args) =>
-    round.spentOnRoute < charter.team.envelopes[route].maxRounds,
+  hasRoundLeft: ({ context: { round, envelope } }: Args) => round.spentOnRoute < envelope.maxRounds,
   canDeepen,
 
   escalationStands: ({ context: { notes }, event }: Args) => {
     if (event.type !== 'judgeEscalation.done' || event.value.verdict === 'deny') return true;
-    return event.value.verdict !== 'override' && notes.escalations.slice(0, 1).some(isGrave);
+    return event.value.verdict !== 'override' && notes.escalations.slice(0, 1).some(isCritical);
   },
   hasAnotherEscalation: ({ context }: Args) => context.notes.escalations.length > 1,
   deadlineWasCalled: ({ context: { notes, ending } }: Args) =>

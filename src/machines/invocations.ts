@@ -1,14 +1,12 @@
 import { EFFECT_PREFIX } from '../digest/check-id.js';
 import { conflictsOf, resultsOf, signalsOf } from './conclude.js';
 import type { CoordinatorContext } from './coordinator-context.js';
-import type { CoordinatorEffect } from './coordinator-events.js';
-import { delegationKey } from './delegations.js';
-import type { Effects } from './effects.js';
-import { nextToArbitrate } from './guards.js';
+import type { CoordinatorEffect, EffectInput, Effects } from './effects.js';
+import { childKey } from './node.js';
 
 const findingsOf = (context: CoordinatorContext) => ({
-  task: context.charter.task,
-  route: context.route,
+  task: context.assignment.task,
+  route: context.envelope.route,
   results: resultsOf(context),
   signals: signalsOf(context),
   conflicts: conflictsOf(context),
@@ -16,41 +14,41 @@ const findingsOf = (context: CoordinatorContext) => ({
 
 /** What each of the coordinator's effects is given. */
 const argsFor: { [Name in CoordinatorEffect]: (context: CoordinatorContext) => Effects[Name]['args'] } = {
-  recall: ({ charter }) => ({ ticket: charter.task.ticket }),
+  recall: ({ assignment }) => ({ ticket: assignment.task.ticket }),
   digest: (context) => ({
     ...findingsOf(context),
-    envelopes: context.charter.team.envelopes,
-    maxRoute: context.charter.maxRoute,
+    envelopes: context.assignment.team.envelopes,
+    maxRoute: context.assignment.maxRoute,
     round: context.round.number + 1,
     recalled: context.notes.recalled,
     rejections: context.draft.rejections,
     refused: context.draft.refused,
   }),
-  screen: ({ charter, draft }) => ({ task: charter.task, plan: draft.plan }),
-  store: ({ post, draft: { plan }, delegations }) => ({
+  screen: ({ assignment, draft }) => ({ task: assignment.task, plan: draft.plan }),
+  store: ({ node, draft: { plan }, delegations }) => ({
     plan,
-    keys: plan?.digests.map((_, index) => delegationKey(post.key, delegations.length + index)) ?? [],
+    keys: plan?.digests.map((_, index) => childKey(node.key, delegations.length + index)) ?? [],
   }),
   dispatch: ({ draft }) => ({ plan: draft.plan }),
-  judgeEscalation: ({ charter, notes }) => ({ task: charter.task, escalation: notes.escalations[0] }),
+  judgeEscalation: ({ assignment, notes }) => ({ task: assignment.task, escalation: notes.escalations[0] }),
   arbitrate: (context) => ({
-    task: context.charter.task,
-    route: context.route,
+    task: context.assignment.task,
+    route: context.envelope.route,
     results: resultsOf(context),
-    conflict: nextToArbitrate(context)?.conflict,
+    conflict: context.notes.disputes[context.round.arbitrated]?.conflict,
   }),
   synthesize: findingsOf,
-  judgeOutput: ({ charter, ending }) => ({ task: charter.task, output: ending.output?.value ?? null }),
+  judgeOutput: ({ assignment, ending }) => ({ task: assignment.task, output: ending.output?.value ?? null }),
   close: () => null,
 };
 
-/** The `invoke` of a state that waits on an effect. It ends in `<name>.done` or `<name>.failed`. */
+/** The `invoke` of a state that waits for an effect. It ends in `<name>.done` or `<name>.failed`. */
 export function perform<Name extends CoordinatorEffect>(name: Name) {
   return {
     id: `${EFFECT_PREFIX}${name}`,
     src: name,
-    input: ({ context }: { context: CoordinatorContext }) => ({
-      post: context.post,
+    input: ({ context }: { context: CoordinatorContext }): EffectInput<Name> => ({
+      node: context.node,
       args: argsFor[name](context),
     }),
   };

@@ -21,7 +21,7 @@ export type Phase =
 /** What every event has. */
 export interface EventFields {
   runId: string;
-  /** Rises with each event of the run. `progress` takes a number and is not stored, so a trace has gaps. */
+  /** Rises with each event of the run. `progress` takes numbers and is not stored, so a trace can have gaps. */
   seq: number;
   /** Milliseconds since the epoch. */
   at: number;
@@ -32,7 +32,7 @@ export interface EventFields {
   path: string[];
 }
 
-/** An event without the fields that the host adds. */
+/** An event without the fields that the runtime adds. */
 export type EventBody<TeamOutcome = Outcome> =
   | {
       type: 'run.started';

@@ -3,12 +3,11 @@ import type { Route } from '../routes/route.js';
 import type { Confidence, RoutedSignal } from '../signals/signal.js';
 import type { Reason } from '../values/error.js';
 import { clone } from '../values/json.js';
-import { lazily } from '../values/lazily.js';
 import { NO_USAGE, type Usage } from '../values/usage.js';
 import { conflictsOf, signalsOf } from './conclude.js';
 import type { CoordinatorContext } from './coordinator-context.js';
 import type { Delegation } from './delegations.js';
-import type { Conflict, Outcome, Question, Result } from './outcome.js';
+import type { Conflict, Question, Result } from './outcome.js';
 import type { Phase } from './run-event.js';
 
 /** One delegation, as a view shows it. */
@@ -43,7 +42,13 @@ export interface RunView {
 
 const views = new WeakMap<object, RunView>();
 
-/** What a view needs from a snapshot of `team.logic`. The same snapshot gives the same object. */
+/**
+ * What a view needs from a snapshot of `team.logic`. The same snapshot gives the same object.
+ *
+ * @example
+ * const actor = useActorRef(team.logic, { input: { task: ticket } });
+ * const { phase, delegations, questions } = useSelector(actor, selectRun);
+ */
 export function selectRun(snapshot: { value: unknown; context: unknown }): RunView {
   const view = views.get(snapshot) ?? describeRun(snapshot);
   views.set(snapshot, view);
@@ -53,7 +58,7 @@ export function selectRun(snapshot: { value: unknown; context: unknown }): RunVi
 function describeRun(snapshot: { value: unknown; context: unknown }): RunView {
   const context = snapshot.context as CoordinatorContext | undefined;
   // An actor that was given a bad task or bad options is in error from the start, and has no context.
-  if (!context?.post) {
+  if (!context?.node) {
     return {
       runId: '',
       route: 'standard',
@@ -65,24 +70,35 @@ function describeRun(snapshot: { value: unknown; context: unknown }): RunView {
       usage: { ...NO_USAGE },
     };
   }
-  const { phase } = snapshot.value as { phase: Phase | Partial<Record<Phase, unknown>> };
-  const outcome: Outcome | undefined = context.ending.outcome;
-  const view = clone({
-    runId: outcome?.runId ?? context.charter.runId,
-    route: context.route,
-    phase: typeof phase === 'string' ? phase : (Object.keys(phase)[0] as Phase),
-    delegations: outcome?.results ?? context.delegations.map((work) => describeDelegation(work, context)),
-    questions: outcome?.questions ?? context.view?.questions ?? [],
-    usage: outcome?.usage ?? context.view?.usage ?? NO_USAGE,
-  });
-  // These walk every signal, and a subscriber selects after each one.
-  const withSignals = lazily(view, 'signals', () => clone(signalsOf(context)));
-  return lazily(withSignals, 'conflicts', () => clone(outcome?.conflicts ?? conflictsOf(context)));
+  const { route, phase } = snapshot.value as { route: Route; phase: Phase | Partial<Record<Phase, unknown>> };
+  const { published, ending } = context;
+  const { outcome } = ending;
+  let signals: RoutedSignal[] | undefined;
+  let conflicts: Conflict[] | undefined;
+  return {
+    ...clone({
+      runId: outcome?.runId ?? published?.runId ?? '',
+      route,
+      phase: typeof phase === 'string' ? phase : (Object.keys(phase)[0] as Phase),
+      delegations: outcome?.results ?? context.delegations.map((work) => describeDelegation(work, context)),
+      questions: outcome?.questions ?? published?.questions ?? [],
+      usage: outcome?.usage ?? published?.usage ?? NO_USAGE,
+    }),
+    // A subscriber selects after each signal, so reading all signals each time would take quadratic time.
+    get signals() {
+      signals ??= clone(signalsOf(context));
+      return signals;
+    },
+    get conflicts() {
+      conflicts ??= clone(outcome?.conflicts ?? conflictsOf(context));
+      return conflicts;
+    },
+  };
 }
 
-function describeDelegation(work: Delegation, { view }: CoordinatorContext): DelegationView {
+function describeDelegation(work: Delegation, { published }: CoordinatorContext): DelegationView {
   const { id, digest, superseded, confidence, output, error } = work;
-  const progress = view?.started[work.key];
+  const progress = published?.progress[work.key];
   const status = work.status === 'working' ? (progress === undefined ? 'waiting' : 'running') : work.status;
   return {
     id,

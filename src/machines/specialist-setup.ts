@@ -1,21 +1,37 @@
-import { type AnyActorRef, assertEvent, assign, type PromiseActorLogic, sendTo, setup } from 'xstate';
+import {
+  type AnyActorRef,
+  assertEvent,
+  assign,
+  enqueueActions,
+  type PromiseActorLogic,
+  sendTo,
+  setup,
+} from 'xstate';
 import { type Digest, delegationId, digestToText } from '../digest/digest.js';
 import { moveToward, type Route } from '../routes/route.js';
 import type { RoutedSignal } from '../signals/signal.js';
 import type { Reason } from '../values/error.js';
 import type { Json } from '../values/json.js';
-import type { Charter, CoordinatorInput } from './coordinator-context.js';
-import type { CoordinatorEvent, DelegationEnd } from './coordinator-events.js';
-import { type EffectEvent, effect, type SpecialistTerms, type TeamTerms } from './effects.js';
-import type { Post } from './host.js';
-import type { Outcome } from './outcome.js';
+import type { Assignment, CoordinatorInput } from './coordinator-context.js';
+import type { CoordinatorEvent, DelegationEnd, RecordedSignal, ResumeEvent } from './coordinator-events.js';
+import {
+  declareEffect,
+  type EffectEvent,
+  type SpecialistConfig,
+  type SpecialistEffect,
+  type TeamConfig,
+} from './effects.js';
+import type { RunNode } from './node.js';
+import { type Conclusion, ignoreNotice, notify, report } from './notices.js';
 
-export interface SpecialistInput {
-  post: Post;
-  /** The coordinator. It is passed in, since `sendParent` cannot be traversed by `xstate/graph`. */
+interface SpecialistInput {
+  node: RunNode;
+  /** The coordinator. It is passed in, because `sendParent` throws under XState's pure `transition`. */
   parent: AnyActorRef;
-  brief: { digest: Digest; route: Route; terms: SpecialistTerms; charter: Charter };
-  /** Absent until those that it waits on have handed off. */
+  brief: { digest: Digest; route: Route; config: SpecialistConfig; earlier: string[] };
+  /** The coordinator's assignment. Only its constraints and limits are passed on. */
+  outer: Assignment;
+  /** Absent until the delegations that it waits for have handed off. */
   inputs: Record<string, Json> | undefined;
 }
 
@@ -25,12 +41,15 @@ export interface SpecialistContext extends SpecialistInput {
   output: Json | undefined;
 }
 
-type SpecialistEvent =
+export type SpecialistEvent =
   | RoutedSignal
+  | ResumeEvent
+  /** This specialist's own function has sent a signal. */
+  | { type: 'specialist.signalled'; signal: RecordedSignal }
   | { type: 'delegation.release'; inputs: Record<string, Json> }
   | { type: 'delegation.cancel'; reason: Reason }
-  | { type: 'xstate.done.actor.team'; output: Outcome }
-  | EffectEvent<'execute' | 'backoff' | 'enter' | 'verify'>;
+  | { type: 'xstate.done.actor.team'; output: Conclusion }
+  | EffectEvent<SpecialistEffect>;
 
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 30_000;
@@ -40,17 +59,18 @@ export const backoffMs = (attempt: number): number =>
   Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 2), MAX_BACKOFF_MS);
 
 /** A nested team's ticket is the digest that it received, and its attachments are its inputs. */
-export function nestedInput({ post, brief, inputs = {} }: SpecialistContext): CoordinatorInput {
-  const { digest, route, terms, charter } = brief;
-  const team = terms.team as TeamTerms;
+export function nestedInput({ node, brief, outer, inputs = {} }: SpecialistContext): CoordinatorInput {
+  const { digest, route, config, earlier } = brief;
+  const team = config.team as TeamConfig;
   return {
-    post: { ...post, lineage: [...post.lineage, digest.handoff.to] },
-    route,
-    charter: {
-      runId: charter.runId,
-      task: { ticket: digestToText(digest), attachments: inputs, constraints: charter.task.constraints },
+    node: { ...node, lineage: [...node.lineage, digest.handoff.to] },
+    assignment: {
+      task: { ticket: digestToText(digest), attachments: inputs, constraints: outer.task.constraints },
       team,
-      maxRoute: moveToward(team.maxRoute ?? 'deep', route, charter.maxRoute),
+      startRoute: route,
+      maxRoute: moveToward(team.maxRoute ?? 'deep', route, outer.maxRoute),
+      version: outer.version,
+      earlier,
     },
   };
 }
@@ -80,20 +100,20 @@ function endOf({ context, event }: Args): DelegationEnd {
 export const specialistSetup = setup({
   types: {} as { input: SpecialistInput; context: SpecialistContext; events: SpecialistEvent },
   actors: {
-    execute: effect('execute'),
-    backoff: effect('backoff'),
-    enter: effect('enter'),
-    verify: effect('verify'),
-    // Only its types count: the charts contain each other, and coordinator.ts closes the circle.
-    team: {} as PromiseActorLogic<Outcome, CoordinatorInput>,
+    execute: declareEffect<'execute'>(),
+    backoff: declareEffect<'backoff'>(),
+    enter: declareEffect<'enter'>(),
+    verify: declareEffect<'verify'>(),
+    // This only gives the types. The charts contain each other, so coordinator.ts sets the logic afterwards.
+    team: {} as PromiseActorLogic<Conclusion, CoordinatorInput>,
   },
   guards: {
-    isReadyAsTeam: ({ context }) => context.inputs !== undefined && context.brief.terms.team !== undefined,
+    isReadyAsTeam: ({ context }) => context.inputs !== undefined && context.brief.config.team !== undefined,
     isReadyOn: ({ context }, { route }: { route: Route }) =>
       context.inputs !== undefined && context.brief.route === route,
-    needsVerify: ({ context }) => context.brief.terms.verified,
+    needsVerify: ({ context }) => context.brief.config.verified,
     mayRetry: ({ context, event }) =>
-      'retryable' in event && event.retryable && context.attempt <= context.brief.terms.maxRetries,
+      'retryable' in event && event.retryable && context.attempt <= context.brief.config.maxRetries,
     teamFellShort: ({ event }) =>
       event.type === 'xstate.done.actor.team' && event.output.status !== 'completed',
   },
@@ -102,28 +122,38 @@ export const specialistSetup = setup({
       assertEvent(event, 'delegation.release');
       return { inputs: event.inputs };
     }),
-    putInInbox: ({ context: { post }, event }) => post.host.tell(post.key, event as RoutedSignal),
+    notify: ignoreNotice,
+    putInInbox: enqueueActions(({ event, enqueue }) =>
+      enqueue(notify({ type: 'deliver', signal: event as RoutedSignal })),
+    ),
+    // The signal passes through this machine so that an inspector draws it from its sender.
+    sendToCoordinator: sendTo(parent, ({ event }) => {
+      assertEvent(event, 'specialist.signalled');
+      return event.signal;
+    }),
+    applyResume: assign(({ context: { outer }, event }) => {
+      assertEvent(event, 'run.resume');
+      return { outer: { ...outer, version: event.version, maxRoute: event.maxRoute ?? outer.maxRoute } };
+    }),
+    passToTeam: sendTo('team', ({ event }) => event),
     keepOutput: assign((args) => ({ output: endOf(args).output })),
     countRetry: assign({ attempt: ({ context }) => context.attempt + 1 }),
-    reportRetry: ({ context: { post, brief, attempt }, event }) => {
+    reportRetry: enqueueActions(({ context: { brief, attempt }, event, enqueue }) => {
       assertEvent(event, 'execute.failed');
-      post.host.report(post.path, {
-        type: 'delegation.retrying',
-        id: delegationId(brief.digest),
-        attempt,
-        delayMs: backoffMs(attempt),
-        error: event.error,
-      });
-    },
+      const id = delegationId(brief.digest);
+      enqueue(
+        report({ type: 'delegation.retrying', id, attempt, delayMs: backoffMs(attempt), error: event.error }),
+      );
+    }),
     stopTeam: sendTo('team', ({ event }): CoordinatorEvent => {
       assertEvent(event, 'delegation.cancel');
       return { type: 'run.stop', stop: { status: 'cancelled', reason: event.reason } };
     }),
-    showOutput: sendTo(
+    reportOutput: sendTo(
       parent,
       ({ context }): CoordinatorEvent => ({
         type: 'delegation.returned',
-        key: context.post.key,
+        key: context.node.key,
         output: context.output ?? null,
       }),
     ),
@@ -135,7 +165,7 @@ export const specialistSetup = setup({
       parent,
       (args): CoordinatorEvent => ({
         type: 'delegation.ended',
-        key: args.context.post.key,
+        key: args.context.node.key,
         id: delegationId(args.context.brief.digest),
         end: endOf(args),
       }),

@@ -1,4 +1,27 @@
-import { backoffMs, nestedInput, specialistSetup } from './specialist-setup.js';
+import { defaultEnvelopes } from '../routes/envelope.js';
+import type { Route } from '../routes/route.js';
+import type { EffectInput } from './effects.js';
+import { describeRoute } from './route-states.js';
+import { backoffMs, nestedInput, type SpecialistContext, specialistSetup } from './specialist-setup.js';
+
+/** The state is what tells `execute` its route. */
+const workOn = (route: Route) =>
+  ({
+    ...describeRoute(route, defaultEnvelopes[route]),
+    invoke: {
+      id: 'execute',
+      src: 'execute',
+      input: ({ context }: { context: SpecialistContext }): EffectInput<'execute'> => {
+        const { node, brief, outer, inputs = {}, attempt } = context;
+        const { digest, config, earlier } = brief;
+        const { constraints } = outer.task;
+        return {
+          node,
+          args: { digest, inputs, constraints, route, attempt, timeoutMs: config.timeoutMs, earlier },
+        };
+      },
+    },
+  }) as const;
 
 /** Work begins in the state of the route that the delegation was dispatched on, and stays there. */
 const toWork = [
@@ -8,23 +31,17 @@ const toWork = [
 ] as const;
 
 /**
- * One delegation. Its last three states are not `final`: XState keeps each distinct `xstate.done.actor.<id>`
- * for good, and ids are chosen by models. The coordinator stops it instead.
+ * One delegation. Its last three states are not `final`, because XState caches each distinct event type forever,
+ * and `xstate.done.actor.<id>` would hold an id that a model chose. The coordinator stops this actor instead.
  */
 export const specialistMachine = specialistSetup.createMachine({
   id: 'specialist',
-  context: ({ input: { post, parent, brief, inputs } }) => ({
-    post,
-    parent,
-    brief,
-    inputs,
-    attempt: 1,
-    output: undefined,
-  }),
+  context: ({ input }) => ({ ...input, attempt: 1, output: undefined }),
   initial: 'awaitingInputs',
   on: {
     'signal.*': { actions: 'putInInbox' },
     'delegation.cancel': { target: '.cancelled' },
+    'run.resume': { actions: 'applyResume' },
   },
   states: {
     awaitingInputs: {
@@ -33,24 +50,10 @@ export const specialistMachine = specialistSetup.createMachine({
     },
 
     working: {
-      invoke: {
-        id: 'execute',
-        src: 'execute',
-        input: ({ context: { post, brief, inputs = {}, attempt } }) => ({
-          post,
-          args: {
-            digest: brief.digest,
-            inputs,
-            constraints: brief.charter.task.constraints,
-            route: brief.route,
-            attempt,
-            timeoutMs: brief.terms.timeoutMs,
-          },
-        }),
-      },
       initial: 'fast',
-      states: { fast: {}, standard: {}, deep: {} },
+      states: { fast: workOn('fast'), standard: workOn('standard'), deep: workOn('deep') },
       on: {
+        'specialist.signalled': { actions: 'sendToCoordinator' },
         'execute.done': [{ guard: 'needsVerify', target: 'verifying' }, { target: 'done' }],
         'execute.failed': [
           { guard: 'mayRetry', target: 'backingOff', actions: ['countRetry', 'reportRetry'] },
@@ -63,7 +66,7 @@ export const specialistMachine = specialistSetup.createMachine({
       invoke: {
         id: 'backoff',
         src: 'backoff',
-        input: ({ context }) => ({ post: context.post, args: { delayMs: backoffMs(context.attempt) } }),
+        input: ({ context }) => ({ node: context.node, args: { delayMs: backoffMs(context.attempt) } }),
       },
       on: { 'backoff.done': toWork },
     },
@@ -75,8 +78,8 @@ export const specialistMachine = specialistSetup.createMachine({
           invoke: {
             id: 'enter',
             src: 'enter',
-            input: ({ context: { post, brief } }) => ({
-              post,
+            input: ({ context: { node, brief } }) => ({
+              node,
               args: { digest: brief.digest, route: brief.route },
             }),
           },
@@ -96,19 +99,22 @@ export const specialistMachine = specialistSetup.createMachine({
               { target: '#specialist.done' },
             ],
           },
-          // The team is told rather than stopped, so that it accounts for its own delegations.
-          on: { 'delegation.cancel': { actions: 'stopTeam' } },
+          on: {
+            // The team is told to stop itself, so that it reports the ends of its own delegations.
+            'delegation.cancel': { actions: 'stopTeam' },
+            'run.resume': { actions: 'passToTeam' },
+          },
         },
       },
     },
 
     verifying: {
-      entry: ['keepOutput', 'showOutput'],
+      entry: ['keepOutput', 'reportOutput'],
       invoke: {
         id: 'verify',
         src: 'verify',
-        input: ({ context: { post, brief, output } }) => ({
-          post,
+        input: ({ context: { node, brief, output } }) => ({
+          node,
           args: { digest: brief.digest, output: output ?? null, route: brief.route },
         }),
       },

@@ -3,20 +3,21 @@ import type { Outcome, Result } from '../machines/outcome.js';
 import type { RunEvent } from '../machines/run-event.js';
 import type { EnvelopeOverrides } from '../routes/envelope.js';
 import { requireShape } from '../values/check-shape.js';
+import { rejectBadAnswers, streamEvents } from './follow-run.js';
 import type { Coordinator, Policy } from './functions.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from './prepare-run.js';
-import { rejectBadAnswers, runLocally } from './run-locally.js';
 import type { ResumeOptions, RunOptions } from './run-options.js';
-import { type Specialist, specialistSchema } from './specialist.js';
+import { LocalBackend } from './runner/local-backend.js';
+import { runUntilSettled } from './runner/runner.js';
+import type { Specialist } from './specialist.js';
 import type { Store } from './store/store.js';
-import { streamEvents } from './stream-events.js';
-import { DEFINITION, defineTeam, type TeamDefinition } from './team-definition.js';
+import { DEFINITION, defineTeam, specialistSchema, type TeamDefinition } from './team-definition.js';
 import { createTeamLogic, type TeamLogic } from './team-logic.js';
 
 /** A team's specialists, by name. */
 export type Specialists = Record<string, Specialist<unknown, never>>;
 
-/** What a specialist's work comes to. A function that returns nothing gives `null`. */
+/** What a specialist returns. A function that returns nothing gives `null`. */
 export type OutputOf<Member> =
   Member extends Specialist<infer Output, never>
     ? [undefined] extends [Output]
@@ -51,13 +52,19 @@ export interface TeamOptions<
   name: string;
   coordinator: Coordinator<Context, ResultOf<Members>, Output, Answer>;
   specialists: Members;
-  /** Default `memoryStore()`. */
+  /**
+   * Where runs, and what was learned from them, are kept.
+   * @default memoryStore()
+   */
   store?: Store;
   /** In a list, deny beats ask, ask beats override, and override beats allow. */
   policy?: Policy<Context> | readonly Policy<Context>[];
   /** Overrides the numbers of the routes' envelopes. */
   routes?: EnvelopeOverrides;
-  /** Specialists at work at once, in a whole run tree. Default 16. */
+  /**
+   * How many specialists may run at once, in a whole run tree.
+   * @default 16
+   */
   concurrency?: number;
 }
 
@@ -93,7 +100,17 @@ export interface AnyTeam {
   asSpecialist(options: { description: string }): Specialist<unknown, never>;
 }
 
-/** Makes a team. Throws `invalid-team`, naming the field, for options that are not valid. */
+/**
+ * Makes a team from a coordinator and its specialists. Throws `invalid-team`, naming the field, for invalid options.
+ *
+ * @example
+ * const team = createTeam({
+ *   name: 'release-check',
+ *   coordinator: { digest: () => ({ delegate: [digest] }) },
+ *   specialists: { migrations },
+ * });
+ * const { status, output } = await team.run({ ticket: 'Can 4.2 ship today?', attachments: { diff } });
+ */
 export function createTeam<
   Members extends Specialists,
   Output = OutputsById<Members>,
@@ -105,12 +122,16 @@ export function createTeam<
   return teamFrom(defineTeam(options)) as never;
 }
 
+/** Drives a run in this process until it ends or waits. */
+export const runLocally = (team: TeamDefinition, run: PreparedRun): Promise<Outcome> =>
+  runUntilSettled(new LocalBackend(team, run), run.request, run.inspect);
+
 /** The command and the testing kit use it to run a team with another store, or with scripted functions. */
 export function teamFrom(definition: TeamDefinition): Team {
   const drive = (run: PreparedRun) => runLocally(definition, run);
   let logic: AnyStateMachine | undefined;
   const team: Team = {
-    name: definition.terms.name,
+    name: definition.config.name,
     store: definition.store,
     run: async (task, options) => drive(prepareRun(definition, task, options)),
     stream: (task, options) => streamEvents(() => prepareRun(definition, task, options), drive),

@@ -56,7 +56,7 @@ export interface Toolkit<Context = unknown> {
   /** Live text for people. It reaches no other actor and is not stored. */
   progress(text: string): void;
   /**
-   * Runs `fn` at least once, and resolves when its result is stored. After a crash, retry or wait the
+   * Runs `fn` at least once, and resolves when its result is stored. It is listed in the result's `actions`. After a crash, retry or wait the
    * record is returned instead. It is a JSON copy even the first time, so a `Date` comes back as a string.
    * A key used twice throws, unless its `fn` threw.
    */
@@ -119,7 +119,7 @@ export interface DigestArgs<Context = unknown, TeamResult = Result> extends Tool
   conflicts: Conflict[];
   /** Why the last try of this round was refused. Empty on the first. */
   rejections: Rejection[];
-  /** The try that `rejections` speak of, unless it was no JSON. */
+  /** The try that `rejections` speak of, unless it was not JSON. */
   refused?: Json;
   /** What the whole run has spent so far. Compare it with `budget` to plan within what is left. */
   usage: Usage;

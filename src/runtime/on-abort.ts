@@ -5,7 +5,7 @@ function tellAll(this: EventTarget): void {
 }
 
 /**
- * Calls `listener` when the signal fires, or at once if it has. Returns a function that takes it back.
+ * Calls `listener` when the signal fires, or at once if it has. Returns a function that removes it.
  * Runs that share a signal share one listener on it, since Node warns of a leak at the eleventh.
  */
 export function onAbort(signal: AbortSignal, listener: () => void): () => void {

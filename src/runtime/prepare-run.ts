@@ -1,16 +1,17 @@
 import * as z from 'zod/mini';
 import type { RunKey } from '../digest/knowledge.js';
+import type { Budget } from '../machines/budget.js';
 import type { RunEvent } from '../machines/run-event.js';
 import type { Task } from '../machines/task.js';
 import { isDeeper, moveToward } from '../routes/route.js';
 import { requireShape } from '../values/check-shape.js';
+import { clip } from '../values/clip.js';
 import { SignalboxError } from '../values/error.js';
 import { clone, type Json, toJson } from '../values/json.js';
 import { type Clock, systemClock } from './clock.js';
 import { contain } from './contain.js';
+import type { RunConfig } from './core/entry.js';
 import type { Around } from './functions.js';
-import type { Budget } from './host/entry.js';
-import type { Opening } from './host/run-driver.js';
 import { nestAround } from './nest-around.js';
 import { randomId } from './random-id.js';
 import {
@@ -21,6 +22,8 @@ import {
   resumeOptionsSchema,
   runOptionsSchema,
 } from './run-options.js';
+import type { RunRequest } from './runner/backend.js';
+import type { Batch, NewRun } from './store/store.js';
 import type { TeamDefinition } from './team-definition.js';
 
 /** A ticket, or a ticket with its material and constraints. */
@@ -36,7 +39,7 @@ export type TaskInput =
 
 /** A call of `run` or `resume`, checked, with the team's defaults applied. */
 export interface PreparedRun extends RunKey {
-  opening: Opening;
+  request: RunRequest;
   context: unknown;
   clock: Clock;
   around: Around | undefined;
@@ -44,6 +47,8 @@ export interface PreparedRun extends RunKey {
   listeners: ((event: RunEvent) => unknown)[];
   abortSignals: AbortSignal[];
 }
+
+const TITLE_LENGTH = 200;
 
 const taskSchema = z.strictObject({
   ticket: z.string().check(z.regex(/\S/, 'must not be empty')),
@@ -53,7 +58,7 @@ const taskSchema = z.strictObject({
 
 export function prepareRun(team: TeamDefinition, task: unknown, given: unknown = {}): PreparedRun {
   const options = requireShape(runOptionsSchema, given, 'run options', 'invalid-options');
-  const { defaults, terms, concurrency } = team;
+  const { defaults, config, concurrency } = team;
   const maxRoute = options.maxRoute ?? defaults.maxRoute ?? 'deep';
   if (options.route && isDeeper(options.route, maxRoute)) {
     throw new SignalboxError(
@@ -67,8 +72,8 @@ export function prepareRun(team: TeamDefinition, task: unknown, given: unknown =
   const { runId, scope } = shared;
   return {
     ...shared,
-    opening: {
-      start: { runId, scope, team: terms, task: readTask(task), route, maxRoute, budget, concurrency },
+    request: {
+      start: { runId, scope, team: config, task: readTask(task), route, maxRoute, budget, concurrency },
     },
   };
 }
@@ -77,10 +82,29 @@ export function prepareResume(team: TeamDefinition, runId: unknown, given: unkno
   const options = requireShape(resumeOptionsSchema, given, 'resume options', 'invalid-options');
   const answers = toJson(options.answers ?? {}, 'answers', 'output') as Record<string, Json>;
   const shared = resolve(team.defaults, options, requireShape(aName, runId, 'run id', 'invalid-options'));
-  return { ...shared, opening: { resume: { answers, budget: readBudget(options.budget) } } };
+  return {
+    ...shared,
+    request: { resume: { answers, budget: readBudget(options.budget), maxRoute: options.maxRoute } },
+  };
 }
 
-function resolve(defaults: RunOptions, options: RunOptions, runId: string): Omit<PreparedRun, 'opening'> {
+/** What a store is told of a run with its first batch. */
+export function describeNewRun({ runId, scope, team, task }: RunConfig, first: Batch): NewRun {
+  return {
+    runId,
+    scope,
+    team: team.name,
+    title: clip(task.ticket, TITLE_LENGTH),
+    createdAt: first.events[0]?.at ?? 0,
+  };
+}
+
+/** Each listener gets its own copy of each event. */
+export function tellListeners({ listeners }: PreparedRun, events: RunEvent[]): void {
+  for (const event of events) for (const listener of listeners) contain(listener)(clone(event));
+}
+
+function resolve(defaults: RunOptions, options: RunOptions, runId: string): Omit<PreparedRun, 'request'> {
   return {
     runId,
     scope: options.scope ?? defaults.scope ?? '',

@@ -24,7 +24,12 @@ export interface Trace extends RunSummary {
   events: RunEvent[];
 }
 
-/** Reads a run from its stored events, without the team's code. Throws `run-not-found`. */
+/**
+ * Reads a run from its stored events, without the team's code. Throws `run-not-found`.
+ *
+ * @example
+ * const { status, digests, rejected } = await readTrace(team.store, runId, { scope: 'acme' });
+ */
 export async function readTrace(
   store: Store,
   runId: string,

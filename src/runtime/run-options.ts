@@ -1,27 +1,36 @@
 import type { InspectionEvent, Observer } from 'xstate';
 import * as z from 'zod/mini';
+import type { Budget } from '../machines/budget.js';
 import type { Outcome } from '../machines/outcome.js';
 import type { RunEvent } from '../machines/run-event.js';
 import { ROUTES, type Route } from '../routes/route.js';
-import { isRecord, type Json } from '../values/json.js';
+import type { Json } from '../values/json.js';
 import type { Clock } from './clock.js';
 import type { Around } from './functions.js';
-import type { Budget } from './host/entry.js';
 
 /** An XState inspector, such as `createBrowserInspector().inspect`. */
 export type Inspect = Observer<InspectionEvent> | ((event: InspectionEvent) => void);
 
 /** How to run. A team may give a default for each; its listeners, signal and `around` apply beside the run's. */
 export interface RunOptions<Context = unknown, TeamOutcome = Outcome> {
-  /** Where the run starts. Default `standard`, or `maxRoute` if that is shallower. */
+  /**
+   * Where the run starts.
+   * @default 'standard', or `maxRoute` if that is shallower
+   */
   route?: Route;
-  /** How deep it may go. Default `deep`. */
+  /**
+   * How deep the run may go.
+   * @default 'deep'
+   */
   maxRoute?: Route;
   /** Over the whole tree. It merges with the team's by field. */
   budget?: Budget;
   /** Cancels the run. */
   abortSignal?: AbortSignal;
-  /** Default: a random one. Reusing one in its scope is the error `run-exists`. */
+  /**
+   * Reusing an id in its scope is the error `run-exists`.
+   * @default a random id
+   */
   runId?: string;
   /** A user or tenant. Runs are keyed by it, recall never crosses it, and without one nothing is recalled. */
   scope?: string;
@@ -33,13 +42,16 @@ export interface RunOptions<Context = unknown, TeamOutcome = Outcome> {
   inspect?: Inspect;
   /** Wraps each call of the user's functions. */
   around?: Around;
-  /** Default: the system's. */
+  /**
+   * The run's time and timers, for tests.
+   * @default the system's clock
+   */
   clock?: Clock;
 }
 
 /**
- * How to go on with a run. It keeps its own id and routes; a `budget` replaces the fields that it gives.
- * Pass its `scope` and `context` again.
+ * How to go on with a run. Pass its `scope` and `context` again. It keeps its own id and its current route.
+ * A `maxRoute` replaces the run's, and a `budget` replaces the fields that it gives.
  */
 export interface ResumeOptions<Context = unknown, TeamOutcome = Outcome>
   extends RunOptions<Context, TeamOutcome> {
@@ -52,19 +64,12 @@ const hasMethod = (name: string) => (value: unknown) =>
 
 export const aFunction = z.custom((value) => typeof value === 'function', 'must be a function');
 export const aName = z.string().check(z.minLength(1), z.maxLength(256));
-export const anObject = z.custom<Record<string, unknown>>(isRecord, 'must be an object of named values');
-
-/** Optional. Zod's own numbers, records and unions would add a kilobyte to every browser bundle. */
-export const numberThat = (fits: (value: number) => boolean, message: string) =>
-  z.optional(z.custom<number>((value) => typeof value === 'number' && fits(value), message));
-
-export const count = (least: number) =>
-  numberThat(
-    (value) => Number.isSafeInteger(value) && value >= least,
-    `must be at least ${least}, and whole`,
-  );
-
-export const amount = numberThat((value) => value >= 0, 'must be a number, 0 or more');
+export const anObject = z.record(z.string(), z.unknown());
+export const count = (least: number) => z.optional(z.int().check(z.gte(least)));
+/** `Infinity` is a natural way to say that there is no limit. */
+export const amount = z.optional(
+  z.union([z.number().check(z.gte(0)), z.literal(Infinity)], 'must be a number, 0 or more'),
+);
 
 export const runOptionFields = {
   route: z.optional(z.enum(ROUTES)),

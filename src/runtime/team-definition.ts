@@ -1,19 +1,20 @@
+import type { AnyActorLogic } from 'xstate';
 import * as z from 'zod/mini';
 import { flawInId } from '../digest/check-id.js';
-import type { TeamTerms } from '../machines/effects.js';
+import type { TeamConfig } from '../machines/effects.js';
 import { type EnvelopeOverrides, resolveEnvelopes } from '../routes/envelope.js';
 import { requireShape } from '../values/check-shape.js';
 import { SignalboxError } from '../values/error.js';
 import { isRecord } from '../values/json.js';
-import type { Coordinator, Policy } from './functions.js';
+import { isStandardSchema, type StandardSchema } from '../values/standard-schema.js';
+import type { Coordinator, ExecuteArgs, Policy } from './functions.js';
 import { aFunction, aName, anObject, count, type RunOptions, runOptionFields } from './run-options.js';
-import { type SpecialistDefinition, specialistSchema } from './specialist.js';
 import { memoryStore } from './store/memory-store.js';
 import type { Store } from './store/store.js';
 
 /** A team's options, checked and with their defaults filled in. */
 export interface TeamDefinition {
-  terms: TeamTerms;
+  config: TeamConfig;
   coordinator: Coordinator;
   specialists: Map<string, SpecialistDefinition>;
   policies: Policy[];
@@ -21,6 +22,54 @@ export interface TeamDefinition {
   concurrency: number;
   defaults: RunOptions;
 }
+
+/** What every specialist may be given. */
+export interface SpecialistOptions {
+  /** What it is good for. The coordinator sees it in the roster. */
+  description: string;
+  /**
+   * For each attempt, not counting time spent waiting for a slot or a person.
+   * @default 30 minutes
+   */
+  timeoutMs?: number;
+  /**
+   * Further attempts after a failure. The first waits 250 ms, and each later one twice as long.
+   * @default 0
+   */
+  maxRetries?: number;
+}
+
+/** What a `Specialist` holds: exactly one of `execute`, `logic` and `team`. */
+export interface SpecialistDefinition extends SpecialistOptions {
+  execute?: (args: ExecuteArgs) => unknown;
+  logic?: AnyActorLogic;
+  team?: TeamDefinition;
+  outputSchema?: StandardSchema;
+}
+
+const specialistFields = {
+  description: z.string(),
+  execute: z.optional(aFunction),
+  logic: z.optional(
+    z.custom(
+      (logic) => typeof (logic as AnyActorLogic | null)?.transition === 'function',
+      'must be XState actor logic',
+    ),
+  ),
+  outputSchema: z.optional(z.custom(isStandardSchema, 'must be a Standard Schema, such as a zod schema')),
+  timeoutMs: z.optional(z.number().check(z.gt(0))),
+  maxRetries: count(0),
+  team: z.optional(z.unknown()),
+};
+
+export const specialistSchema = z
+  .strictObject(specialistFields)
+  .check(
+    z.refine(
+      ({ execute, logic, team }) => [execute, logic, team].filter(Boolean).length === 1,
+      'needs either execute or logic',
+    ),
+  ) as z.ZodMiniType<SpecialistDefinition>;
 
 const DEFAULT_CONCURRENCY = 16;
 
@@ -74,7 +123,7 @@ export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
   } = checked;
   checkNames(Object.keys(specialists));
   return {
-    terms: {
+    config: {
       name,
       envelopes: resolveEnvelopes(routes as EnvelopeOverrides),
       ...(defaults.maxRoute && { maxRoute: defaults.maxRoute }),
@@ -106,11 +155,14 @@ function checkNames(names: string[]): void {
   }
 }
 
-/** A registered symbol, so that the command and the adapters can use a team made by another installed copy. */
-export const DEFINITION = Symbol.for('xstate-signalbox.team');
+/** A registered symbol, so that the command and the adapters can use a team made by another installed copy. Its number changes with `TeamDefinition`. */
+export const DEFINITION = Symbol.for('xstate-signalbox.team.2');
 
 export function definitionOf(team: unknown): TeamDefinition {
   const definition = (team as { [DEFINITION]?: TeamDefinition } | undefined)?.[DEFINITION];
   if (definition) return definition;
-  throw new SignalboxError('invalid-team', 'Expected a team made by createTeam().');
+  throw new SignalboxError(
+    'invalid-team',
+    'Expected a team made by createTeam() of this version of xstate-signalbox.',
+  );
 }

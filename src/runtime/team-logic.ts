@@ -2,22 +2,25 @@ import {
   type AnyActor,
   type AnyStateMachine,
   createMachine,
+  fromCallback,
   type StateMachine,
   type StateValue,
 } from 'xstate';
-import { coordinatorMachine } from '../machines/coordinator.js';
+import { EFFECT_PREFIX } from '../digest/check-id.js';
 import { initialContext } from '../machines/coordinator-context.js';
 import type { TeamCommand } from '../machines/coordinator-events.js';
 import type { Outcome } from '../machines/outcome.js';
 import type { RunEvent } from '../machines/run-event.js';
+import { CHART_VERSION } from '../machines/version.js';
 import { SignalboxError } from '../values/error.js';
 import { clone, isRecord } from '../values/json.js';
 import { contain } from './contain.js';
-import { rootInput } from './host/drive-run.js';
-import { RunDriver } from './host/run-driver.js';
-import { LocalSite } from './local-site.js';
+import { boundCoordinator } from './core/bind-charts.js';
+import { assignmentOf, Core } from './core/core.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from './prepare-run.js';
 import type { ResumeOptions, RunOptions } from './run-options.js';
+import { LocalBackend } from './runner/local-backend.js';
+import { Runner } from './runner/runner.js';
 import type { TeamDefinition } from './team-definition.js';
 
 /** What `team.logic` takes: a task to run, or the id of a run to resume. */
@@ -43,20 +46,54 @@ export type TeamLogic<Context = unknown, TeamOutcome = Outcome> = StateMachine<
   Record<never, never>
 >;
 
-/** The coordinator's own chart and implementations, with a context that opens a run of this team. */
-export function createTeamLogic(
-  team: TeamDefinition,
-  chart: AnyStateMachine = coordinatorMachine,
-): AnyStateMachine {
+/** How to start each actor's run. An inspector can read a machine's context, so the run's options are kept here. */
+const starters = new WeakMap<object, () => () => void>();
+
+/** Lives as long as the root machine, so it ties the run to the starting and stopping of the actor. */
+const runnerLogic = fromCallback<{ type: string }, object>(({ input }) => starters.get(input)?.());
+
+/** The coordinator's own chart and implementations, for an actor that runs this team. */
+export function createTeamLogic(team: TeamDefinition): AnyStateMachine {
   const context = ({ input, self }: { input: unknown; self: AnyActor }) => {
-    shield(self);
+    hideOptions(self);
+    containListeners(self);
     const run = prepare(team, input);
     if (run.inspect) inspectFromNowOn(self, run.inspect);
-    return initialContext(rootInput(new RunDriver(new LocalSite(team, run), run.opening), run.opening));
+    const core = new Core().attach(self);
+    starters.set(core.node.run, createStarter(new Runner(new LocalBackend(team, run), core), run));
+    const assignment = 'start' in run.request ? assignmentOf(run.request.start, CHART_VERSION) : undefined;
+    return initialContext({ node: core.node, assignment });
   };
-  return Object.assign(createMachine({ ...chart.config, context } as never, chart.implementations as never), {
-    restoreSnapshot,
-  });
+  const invoke = {
+    id: `${EFFECT_PREFIX}runner`,
+    src: 'runner',
+    input: (args: { context: ReturnType<typeof context> }) => args.context.node.run,
+  };
+  const { config, implementations } = boundCoordinator;
+  const actors = { ...implementations.actors, runner: runnerLogic };
+  const machine = createMachine(
+    { ...config, context, invoke } as never,
+    { ...implementations, actors } as never,
+  );
+  return Object.assign(machine, { restoreSnapshot });
+}
+
+/** The run opens a tick after the actor starts, so that start, stop and start in one tick is one run. */
+function createStarter(runner: Runner, { request }: PreparedRun): () => () => void {
+  let isStarted = false;
+  let isOpen = false;
+  return () => {
+    isStarted = true;
+    queueMicrotask(() => {
+      if (isOpen || !isStarted) return;
+      isOpen = true;
+      void runner.open(request);
+    });
+    return () => {
+      isStarted = false;
+      if (isOpen) void runner.close();
+    };
+  };
 }
 
 function restoreSnapshot(): never {
@@ -78,12 +115,16 @@ function prepare(team: TeamDefinition, input: unknown): PreparedRun {
 }
 
 /**
- * Two promises that XState alone would break. It shows inspectors an actor's input, which holds `context`,
- * and it makes a throwing `on` listener an uncaught exception.
+ * When an actor starts, XState sends its input to every inspector, and that input holds `context` with the app's keys.
+ * XState has no setting to prevent this, so the input in the actor's public `options` is replaced before the start.
  */
-function shield(self: AnyActor): void {
-  const { input } = self.options;
-  if (isRecord(input)) Object.assign(self.options, { input: { task: input.task, resume: input.resume } });
+function hideOptions({ options }: AnyActor): void {
+  const { input } = options;
+  if (isRecord(input)) Object.assign(options, { input: { task: input.task, resume: input.resume } });
+}
+
+/** XState makes an `on` listener that throws an uncaught exception, which would end the process. */
+function containListeners(self: AnyActor): void {
   const on = self.on.bind(self);
   self.on = (type, listener) =>
     on(

@@ -1,5 +1,7 @@
-/** Taken at import, so that a runner's fake timers do not stop the kit. */
-const nextTask: (then: () => void) => unknown = globalThis.setImmediate ?? globalThis.setTimeout;
+import { hasWaitingTurns, nextTask } from '../runtime/event-loop.js';
 
-/** Resolves once every pending promise has. A run on the memory store does no I/O, so it is then at rest. */
-export const settle = (): Promise<void> => new Promise((resolve) => nextTask(resolve));
+/** Resolves when no run has anything left to do by itself. On the memory store a run does no I/O, so it is then idle. */
+export async function settle(): Promise<void> {
+  do await nextTask();
+  while (hasWaitingTurns());
+}

@@ -1,4 +1,4 @@
-import { formatPath } from './json.js';
+import { formatPath, type Json, toJson } from './json.js';
 
 /** The part of Standard Schema (standardschema.dev) that Signalbox uses. Zod, Valibot and ArkType fit. */
 export interface StandardSchema<Output = unknown> {
@@ -19,6 +19,16 @@ export interface SchemaIssue {
 
 export function isStandardSchema(value: unknown): value is StandardSchema {
   return typeof (value as Partial<StandardSchema> | undefined)?.['~standard']?.validate === 'function';
+}
+
+/** The JSON Schema of what a schema accepts, if its library offers one (Standard JSON Schema) and can express it. */
+export function jsonSchemaOf(schema: StandardSchema): Json | undefined {
+  const { jsonSchema } = schema['~standard'] as { jsonSchema?: { input(options: { target: string }): unknown } };
+  try {
+    return jsonSchema && toJson(jsonSchema.input({ target: 'draft-2020-12' }), 'schema', 'ticket');
+  } catch {
+    return undefined;
+  }
 }
 
 export function describeIssues(issues: readonly SchemaIssue[]): string {

@@ -171,7 +171,18 @@ export function describeBehaviour(where: string, host) {
         },
       });
       const { runId, status, questions } = await team.run(TICKET);
-      expect([status, questions]).toEqual(['waiting', [{ id: 'q1', text: 'Ship it?', path: ['billing'] }]]);
+      expect([status, questions]).toEqual([
+        'waiting',
+        [
+          {
+            id: 'q1',
+            kind: 'input',
+            schema: expect.objectContaining({ type: 'boolean' }),
+            text: 'Ship it?',
+            path: ['billing'],
+          },
+        ],
+      ]);
 
       const refusal = (answers) => team.resume(runId, { answers }).catch(({ code }) => code);
       expect(await refusal({ q9: true })).toBe('unknown-question');

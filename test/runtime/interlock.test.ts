@@ -72,7 +72,7 @@ test('a digest is stored before its specialist starts', async () => {
 
 test('if a digest cannot be stored nothing is dispatched, and the run can be resumed', async () => {
   const [a, store] = [vi.fn(), memoryStore()];
-  vi.spyOn(store.knowledge, 'saveDigests').mockRejectedValueOnce(new Error('disk full'));
+  const save = vi.spyOn(store.knowledge, 'saveDigests').mockRejectedValue(new Error('disk full'));
   const team = teamOf({ a }, { store });
   const outcome = await team.run(TICKET);
   expect(outcome).toMatchObject({
@@ -80,5 +80,6 @@ test('if a digest cannot be stored nothing is dispatched, and the run can be res
     reason: { code: 'store-failed', message: expect.stringContaining('disk full') },
   });
   expect(a).not.toHaveBeenCalled();
+  save.mockRestore();
   expect((await team.resume(outcome.runId)).status).toBe('completed');
 });

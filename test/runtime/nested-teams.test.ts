@@ -82,15 +82,15 @@ test('teams nest four deep, and no deeper', async () => {
   );
 });
 
-test('a fan-out stops at the delegations budget, and nothing outlives the run', async () => {
-  const leaf = vi.fn(untilAborted);
+test('a fan-out stops at the delegations budget, and the work that it admitted finishes', async () => {
+  const leaf = vi.fn(tick);
   const fan = (depth) =>
     depth > 3 ? leaf : innerTeamOf({ x: fan(depth + 1), y: fan(depth + 1), z: fan(depth + 1) }, { depth });
   const { outcome, of } = await watch(teamOf({ a: fan(1) }, { concurrency: 100 }), {
     budget: { delegations: 20 },
   });
   expect([outcome.status, of('delegation.started').length]).toEqual(['partial', 20]);
-  expect(leaf.mock.calls.map(([args]) => args.abortSignal.aborted)).toEqual(Array(7).fill(true));
+  expect(leaf.mock.calls.map(([args]) => args.abortSignal.aborted)).toEqual(Array(7).fill(false));
 });
 
 test('a nested question shows at the root with its path, and a no keeps the tool from running', async () => {

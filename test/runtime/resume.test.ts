@@ -156,7 +156,7 @@ test('when the store fails in mid-run, work is aborted and the run can be resume
   const a = vi
     .fn(() => 1)
     .mockImplementationOnce(
-      () => void vi.spyOn(team.store.journal, 'append').mockRejectedValueOnce(new Error('disk full')),
+      () => void vi.spyOn(team.store.journal, 'append').mockRejectedValue(new Error('disk full')),
     );
   const team = teamOf({ slow, a });
   const outcome = await team.run(TICKET, { runId: 'r' });
@@ -166,6 +166,7 @@ test('when the store fails in mid-run, work is aborted and the run can be resume
     reason: { code: 'store-failed', message: expect.stringContaining('disk full') },
   });
   expect(slow.mock.calls[0][0].abortSignal.aborted).toBe(true);
+  team.store.journal.append.mockRestore();
   expect((await team.resume('r')).output).toEqual({ slow: 2, a: 1 });
   const { events } = await readTrace(team.store, 'r');
   expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));

@@ -121,8 +121,8 @@ async function readSamples(file: string | undefined): Promise<ScriptOptions> {
   throw usageError(`${file} must hold an object with a "task", "outputs" by specialist, or both.`);
 }
 
-function printCoverage({ terms }: TeamDefinition, report: PathReport): void {
-  print(`${terms.name}: ${tally(report)}`);
+function printCoverage({ config }: TeamDefinition, report: PathReport): void {
+  print(`${config.name}: ${tally(report)}`);
   for (const kind of ['states', 'transitions'] as const) {
     const [all, reached, alone] = [
       report.all[kind].size,

@@ -31,7 +31,7 @@ export const run = defineCommand({
     if (!teamFile) throw usageError('Name a team file: signalbox run TEAM_FILE [TICKET]');
     if (flags.json) reserveStdout();
     const origin = { teamFile, temporal: readTemporal(flags) };
-    const terms = {
+    const config = {
       route: readRoute('route', flags.route),
       maxRoute: readRoute('max-route', flags['max-route']),
       runId: flags['run-id'],
@@ -51,7 +51,7 @@ export const run = defineCommand({
         scope,
         origin,
         flags,
-        begin: (runner, options) => runner.run(task, { ...terms, ...options }),
+        begin: (runner, options) => runner.run(task, { ...config, ...options }),
       });
     });
   },

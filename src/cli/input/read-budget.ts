@@ -1,4 +1,4 @@
-import type { Budget } from '../../runtime/host/entry.js';
+import type { Budget } from '../../machines/budget.js';
 import { type FlagValues, readNumber, usageError } from '../command.js';
 
 export const budgetFlags = {

@@ -1,63 +1,79 @@
-import { blankDraft } from '../coordinator-context.js';
-import { addDelegations, advance, amend, type Delegation, inputsOf, isOpen } from '../delegations.js';
+import { assertEvent } from 'xstate';
+import { emptyDraft } from '../coordinator-context.js';
+import { assign, enqueueActions } from '../coordinator-setup.js';
+import {
+  addDelegations,
+  advance,
+  amend,
+  type Delegation,
+  discardedKeys,
+  inputsOf,
+  isOpen,
+} from '../delegations.js';
 import { describeEscalation } from '../escalation.js';
-import { action } from './define-action.js';
-import { findOpen, tellSpecialists, update } from './update-delegations.js';
+import { findOpen, tellSpecialists, updateDelegations } from './update-delegations.js';
 
-export const startSpecialists = action((turn) => {
-  const { context, self } = turn;
-  const { post, charter, route, round, draft } = context;
+export const startSpecialists = assign(({ context, self, spawn }) => {
+  const { node, assignment, envelope, round, draft } = context;
+  const { route } = envelope;
   const planned = draft.plan?.digests ?? [];
   const digests = planned.map(({ digest }) => digest);
   const delegations = advance(
-    addDelegations(context.delegations, digests, { key: post.key, round: round.number, route }),
+    addDelegations(context.delegations, digests, { key: node.key, round: round.number, route }),
   );
-  const added = delegations.slice(context.delegations.length);
-  turn.assign({ delegations, draft: blankDraft, round: { ...round, peers: added.map(({ id }) => id) } });
+  const before = delegations.slice(0, context.delegations.length);
+  const added = delegations.slice(before.length);
 
-  for (const [index, { digest, terms }] of planned.entries()) {
+  for (const [index, { digest, config }] of planned.entries()) {
     const work = added[index] as Delegation;
-    turn.spawnSpecialist(work.id, {
-      post: { host: post.host, key: work.key, path: post.path.concat(work.id), lineage: post.lineage },
-      parent: self,
-      brief: { digest, route, terms, charter },
-      inputs: work.status === 'working' ? inputsOf(work, delegations, charter.task.attachments) : undefined,
+    const earlier = [...assignment.earlier, ...discardedKeys(before, digest.handoff.to)];
+    spawn('specialist', {
+      id: work.id,
+      input: {
+        node: { ...node, key: work.key, path: [...node.path, work.id] },
+        parent: self,
+        brief: { digest, route, config, earlier },
+        outer: assignment,
+        inputs:
+          work.status === 'working' ? inputsOf(work, delegations, assignment.task.attachments) : undefined,
+      },
     });
   }
+  return { delegations, draft: emptyDraft, round: { ...round, peers: added.map(({ id }) => id) } };
 });
 
-export const keepReturnedOutput = action<'delegation.returned'>((turn) => {
-  const { context, event } = turn;
-  turn.assign({ delegations: amend(context.delegations, event.key, { output: event.output }) });
+export const keepReturnedOutput = assign(({ context, event }) => {
+  assertEvent(event, 'delegation.returned');
+  return { delegations: amend(context.delegations, event.key, { output: event.output }) };
 });
 
-/** One that the coordinator cancelled is already on record, and only its actor is left to stop. */
-export const recordEnd = action<'delegation.ended'>((turn) => {
-  const { key, id, end } = turn.event;
-  turn.stopSpecialist(id);
-  const work = findOpen(turn, key);
+/** A delegation that the coordinator cancelled already has its result, and only its actor is left to stop. */
+export const recordEnd = enqueueActions((args) => {
+  const { context, event, enqueue } = args;
+  assertEvent(event, 'delegation.ended');
+  enqueue.stopChild(event.id);
+  const work = findOpen(context, event.key);
   if (!work) return;
-  const { status, output, error, unmet = [] } = end;
+  const { status, output, error, unmet = [] } = event.end;
   const confidence = unmet.length > 0 ? 'low' : work.confidence;
   const handoff = work.handoff === undefined && status === 'done' ? output : work.handoff;
-  update(
-    turn,
-    amend(turn.context.delegations, key, { status, output, error, unmet, confidence, handoff }),
-    key,
+  const change = { status, output, error, unmet, confidence, handoff };
+  updateDelegations(args, amend(context.delegations, work.key, change), work.key);
+});
+
+export const cancelBlockedSender = enqueueActions((args) => {
+  const { context, event } = args;
+  assertEvent(event, 'blocker.raised');
+  const error = { code: 'blocker', message: event.summary };
+  updateDelegations(
+    args,
+    amend(context.delegations, event.key, { status: 'cancelled', confidence: 'blocker', error }),
   );
 });
 
-export const cancelBlockedSender = action<'blocker.raised'>((turn) => {
-  const error = { code: 'blocker', message: turn.event.summary };
-  update(
-    turn,
-    amend(turn.context.delegations, turn.event.key, { status: 'cancelled', confidence: 'blocker', error }),
-  );
-});
-
-/** Work that has returned and was only being verified is kept, but cannot count as at the bar. */
-export const cancelRunningWork = action((turn) => {
-  const { delegations, ending, notes } = turn.context;
+/** Work that has returned and was only being verified is kept, with low confidence. */
+export const cancelRunningWork = enqueueActions((args) => {
+  const { delegations, ending, notes } = args.context;
   if (!delegations.some(isOpen)) return;
   const error = ending.stop?.reason ?? {
     code: 'interrupted',
@@ -68,7 +84,7 @@ export const cancelRunningWork = action((turn) => {
       ? { ...work, status: 'cancelled', error }
       : { ...work, status: 'done', confidence: 'low', handoff: work.output };
   tellSpecialists(
-    turn,
+    args,
     delegations.map((work) => (isOpen(work) ? cancel(work) : work)),
   );
 });

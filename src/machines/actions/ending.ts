@@ -1,120 +1,104 @@
+import { assertEvent } from 'xstate';
 import type { Lesson } from '../../digest/extract-entries.js';
-import type { Reason } from '../../values/error.js';
 import { conclude } from '../conclude.js';
-import type { Stop } from '../coordinator-context.js';
-import type { CoordinatorEffect } from '../coordinator-events.js';
+import { type CoordinatorContext, type Stop, stop } from '../coordinator-context.js';
+import { assign, enqueueActions } from '../coordinator-setup.js';
 import { describeEscalation } from '../escalation.js';
-import type { Phase } from '../run-event.js';
-import { action, type Turn } from './define-action.js';
+import { notify } from '../notices.js';
 
-/** The first cause stands, unless the caller cancels. */
-function stop(turn: Turn, status: Stop['status'], reason: Reason): void {
-  const { ending } = turn.context;
-  if (!ending.stop || status === 'cancelled')
-    turn.assign({ ending: { ...ending, stop: { status, reason } } });
+/** The first cause of a stop stands, unless the caller cancels. */
+function withStop({ ending }: CoordinatorContext, cause: Stop): Partial<CoordinatorContext> {
+  return !ending.stop || cause.status === 'cancelled' ? { ending: { ...ending, stop: cause } } : {};
 }
 
 const because = (sentence: string, reason: string | undefined) =>
   reason ? `${sentence}: ${reason}` : `${sentence}.`;
 
-export const noteStop = action<'run.stop'>((turn) =>
-  stop(turn, turn.event.stop.status, turn.event.stop.reason),
-);
-
-export const noteFailure = action<`${CoordinatorEffect}.failed`>((turn) =>
-  stop(turn, 'failed', turn.event.error),
-);
-
-export const noteCannotProceed = action<'digest.done'>((turn) => {
-  const { value } = turn.event;
-  if (value.kind === 'cannot-proceed')
-    stop(turn, 'blocked', { code: 'cannot-proceed', message: value.message });
+export const noteStop = assign(({ context, event }) => {
+  assertEvent(event, 'run.stop');
+  return withStop(context, event.stop);
 });
 
-export const noteNoDigest = action<'plan.refused'>((turn) => {
-  const { rejections } = turn.event;
+/** A run that cannot be stored fails for that reason, whatever else was about to end it. */
+export const noteHalt = assign(({ context, event }) => {
+  assertEvent(event, 'run.halt');
+  return { ending: { ...context.ending, stop: event.stop } };
+});
+
+export const noteFailure = assign(({ context, event }) => {
+  assertEvent(event, ['digest.failed', 'arbitrate.failed', 'synthesize.failed']);
+  return withStop(context, { status: 'failed', reason: event.error });
+});
+
+export const noteCannotProceed = assign(({ context, event }) => {
+  assertEvent(event, 'digest.done');
+  if (event.value.kind !== 'cannot-proceed') return {};
+  return withStop(context, stop('blocked', 'cannot-proceed', event.value.message));
+});
+
+export const noteNoDigest = assign(({ context }) => {
+  const { tries, rejections } = context.draft;
   const code = rejections.every((rejection) => rejection.code === 'policy') ? 'policy' : 'no-digest';
   const last = rejections.slice(0, 4).map((rejection) => `${rejection.code}: ${rejection.message}`);
-  stop(turn, 'blocked', {
-    code,
-    message: `No plan passed the gate in ${turn.context.draft.tries} tries. ${last.join(' ')}`,
-  });
-});
-
-export const noteEscalationStands = action<'judgeEscalation.done' | 'judgeEscalation.failed'>((turn) => {
-  const { event } = turn;
-  const raised = turn.context.notes.escalations.slice(0, 1).map(describeEscalation).join();
-  const ruling =
-    event.type === 'judgeEscalation.done' ? event.value : { verdict: 'deny', reason: event.error.message };
-  if (ruling.verdict !== 'deny') return stop(turn, 'blocked', { code: 'escalation', message: raised });
-  stop(turn, 'blocked', {
-    code: 'policy',
-    message: `${raised} (${because('Policy denied it', ruling.reason)})`,
-  });
-});
-
-export const noteRoundsSpent = action((turn) => {
-  const { ending, route, round } = turn.context;
-  const message = `Another pass was needed, but the ${route} route's rounds are spent (maxRounds: ${round.spentOnRoute}).`;
-  turn.assign({ ending: { ...ending, shortfall: { code: 'rounds-spent', message } } });
-});
-
-export const keepOutput = action<'digest.done' | 'synthesize.done'>((turn) => {
-  const { ending } = turn.context;
-  const { value } = turn.event;
-  if (!('output' in value)) return;
-  turn.assign({
-    ending: {
-      ...ending,
-      output: { value: value.output, state: value.needsPolicy ? 'unjudged' : 'allowed' },
-    },
-  });
-});
-
-export const allowOutput = action((turn) => {
-  const { ending } = turn.context;
-  turn.assign({
-    ending: { ...ending, output: { value: ending.output?.value ?? null, state: 'allowed' } },
-  });
-});
-
-export const withholdOutput = action<'judgeOutput.done' | 'judgeOutput.failed'>((turn) => {
-  const { event } = turn;
-  const message = because(
-    'Policy denied the output',
-    event.type === 'judgeOutput.done' ? event.value.reason : event.error.message,
+  return withStop(
+    context,
+    stop('blocked', code, `No plan passed the gate in ${tries} tries. ${last.join(' ')}`),
   );
-  turn.assign({
+});
+
+export const noteEscalationStands = assign(({ context, event }) => {
+  assertEvent(event, ['judgeEscalation.done', 'judgeEscalation.failed']);
+  const raised = context.notes.escalations.slice(0, 1).map(describeEscalation).join();
+  const { verdict, reason } =
+    event.type === 'judgeEscalation.done' ? event.value : { verdict: 'deny', reason: event.error.message };
+  if (verdict !== 'deny') return withStop(context, stop('blocked', 'escalation', raised));
+  return withStop(context, stop('blocked', 'policy', `${raised} (${because('Policy denied it', reason)})`));
+});
+
+export const noteRoundsSpent = assign(({ context: { ending, envelope, round } }) => {
+  const message = `Another pass was needed, but the ${envelope.route} route's rounds are spent (maxRounds: ${round.spentOnRoute}).`;
+  return { ending: { ...ending, shortfall: { code: 'rounds-spent', message } } };
+});
+
+export const keepOutput = assign(({ context: { ending }, event }) => {
+  assertEvent(event, ['digest.done', 'synthesize.done']);
+  if (!('output' in event.value)) return {};
+  const { output, needsPolicy } = event.value;
+  return { ending: { ...ending, output: { value: output, state: needsPolicy ? 'unjudged' : 'allowed' } } };
+});
+
+export const allowOutput = assign(({ context: { ending } }) => ({
+  ending: { ...ending, output: { value: ending.output?.value ?? null, state: 'allowed' } },
+}));
+
+export const withholdOutput = assign(({ event }) => {
+  assertEvent(event, ['judgeOutput.done', 'judgeOutput.failed']);
+  const reason = event.type === 'judgeOutput.done' ? event.value.reason : event.error.message;
+  return {
     ending: {
       output: { value: null, state: 'denied' },
-      stop: { status: 'blocked', reason: { code: 'policy', message } },
+      stop: stop('blocked', 'policy', because('Policy denied the output', reason)),
     },
-  });
+  };
 });
 
-export const handOverLessons = action((turn) => {
-  const { post, charter, delegations } = turn.context;
+export const rememberLessons = enqueueActions(({ context: { assignment, delegations }, enqueue }) => {
   const lessons = delegations.map(({ key, digest, route, status, confidence, unmet, superseded }) => {
     return { key, digest, route, status, confidence, unmet, superseded } as Lesson;
   });
-  turn.whenLive(() =>
-    post.host.remember(post.key, { team: charter.team.name, ticket: charter.task.ticket, lessons }),
-  );
+  const { team, task } = assignment;
+  enqueue(notify({ type: 'remember', lessons: { team: team.name, ticket: task.ticket, lessons } }));
 });
 
-export const concludeHere = action((turn) => {
-  const { context } = turn;
-  turn.assign({ ending: { ...context.ending, outcome: conclude(context) } });
+export const keepConclusion = assign(({ context }) => ({
+  ending: { ...context.ending, conclusion: conclude(context) },
+}));
+
+export const reportConclusion = enqueueActions(({ context, enqueue }) => {
+  enqueue(notify({ type: 'conclusion', conclusion: conclude(context) }));
 });
 
-/** The root's outcome comes from the host, which has stored it. */
-export const takeOutcome = action<'run.closed'>((turn) => {
-  const { context } = turn;
-  const { outcome } = turn.event;
-  turn.assign({ ending: { ...context.ending, outcome }, route: outcome.route });
-  if (outcome.route !== context.route) turn.raise({ type: 'route.set', route: outcome.route });
+export const keepOutcome = assign(({ context, event }) => {
+  assertEvent(event, 'run.closed');
+  return { ending: { ...context.ending, outcome: event.outcome } };
 });
-
-export function reportPhase({ context: { post } }: Pick<Turn, 'context'>, { phase }: { phase: Phase }): void {
-  post.host.report(post.path, { type: 'phase.changed', phase });
-}

@@ -1,38 +1,19 @@
+import { assertEvent } from 'xstate';
 import { allowsBroadcast } from '../../routes/envelope.js';
 import { admitSignal, type SignalState } from '../../signals/admit-signal.js';
 import { tallySignals } from '../../signals/gather-consensus.js';
 import { readSignals } from '../../signals/read-signals.js';
 import { type RoutedSignal, type Routing, signalLimits } from '../../signals/signal.js';
+import type { Json } from '../../values/json.js';
 import type { RecordedSignal } from '../coordinator-events.js';
+import { type ActionArgs, assign, enqueueActions } from '../coordinator-setup.js';
 import { amend, type Delegation, isOpen } from '../delegations.js';
 import { settleDisputes } from '../disputes.js';
 import { nextToArbitrate } from '../guards.js';
-import { action, type Turn } from './define-action.js';
-import { findOpen, update } from './update-delegations.js';
+import { notify, report } from '../notices.js';
+import { findOpen, updateDelegations } from './update-delegations.js';
 
-/** The coordinator hears first: it decides the signal's fate, passes it on, and then acts on it. */
-export const routeSignal = action((turn) => {
-  const signal = turn.event as RecordedSignal;
-  const { sender, output = null } = signal;
-  const { state, fate, reason } = route(turn, turn.context.board, signal, sender !== '');
-  turn.assign({ board: state });
-
-  if (signal.type === 'signal.escalation' && fate !== 'suppressed') {
-    return turn.raise({
-      type: 'escalation.raised',
-      escalation: { signal, lineage: turn.context.post.lineage },
-    });
-  }
-  const work = findOpen(turn, sender);
-  if (!work) return;
-  if (signal.type === 'signal.confidence' && signal.level === 'blocker') {
-    return turn.raise({ type: 'blocker.raised', key: sender, summary: signal.summary });
-  }
-  const change = reason === 'flood' ? flooded : changeFor(work, signal, output);
-  if (change) update(turn, amend(turn.context.delegations, sender, change));
-});
-
-const flooded: Partial<Delegation> = {
+const FLOODED: Partial<Delegation> = {
   status: 'failed',
   error: {
     code: 'signal-flood',
@@ -40,11 +21,32 @@ const flooded: Partial<Delegation> = {
   },
 };
 
-function changeFor(
-  work: Delegation,
-  signal: RoutedSignal,
-  output: Delegation['handoff'],
-): Partial<Delegation> | undefined {
+/** The coordinator hears a signal first: it decides its fate, passes it on, and then acts on it. */
+export const routeSignal = enqueueActions((args) => {
+  const { context, event, enqueue } = args;
+  const { sender, output = null, ...signal } = event as RecordedSignal;
+  const { state, fate, reason } = passOn(
+    args,
+    context.board,
+    signal,
+    sender === '' ? undefined : signal.from,
+  );
+  enqueue.assign({ board: state });
+
+  if (signal.type === 'signal.escalation' && fate !== 'suppressed')
+    return enqueue.raise({
+      type: 'escalation.raised',
+      escalation: { signal, lineage: context.node.lineage },
+    });
+  const work = findOpen(context, sender);
+  if (!work) return;
+  if (signal.type === 'signal.confidence' && signal.level === 'blocker')
+    return enqueue.raise({ type: 'blocker.raised', key: sender, summary: signal.summary });
+  const change = reason === 'flood' ? FLOODED : changeFor(work, signal, output);
+  if (change) updateDelegations(args, amend(context.delegations, sender, change));
+});
+
+function changeFor(work: Delegation, signal: RoutedSignal, output: Json): Partial<Delegation> | undefined {
   if (signal.type === 'signal.confidence') return { confidence: signal.level };
   if (signal.type !== 'signal.handoff') return undefined;
   return {
@@ -53,93 +55,92 @@ function changeFor(
   };
 }
 
-export const keepForNextPlan = action((turn) => {
-  const { notes } = turn.context;
-  turn.assign({ notes: { ...notes, early: [...notes.early, turn.event as RecordedSignal] } });
+export const keepForNextPlan = assign(({ context: { notes }, event }) => {
+  const { sender: _sender, ...signal } = event as RecordedSignal;
+  return { notes: { ...notes, early: [...notes.early, signal] } };
 });
 
-export const routeEarlySignals = action((turn) => {
-  const { notes } = turn.context;
+export const routeEarlySignals = enqueueActions((args) => {
+  const { notes } = args.context;
   if (notes.early.length === 0) return;
-  const board = notes.early.reduce(
-    (state, signal) => route(turn, state, signal, false).state,
-    turn.context.board,
-  );
-  turn.assign({ board, notes: { ...notes, early: [] } });
+  const board = notes.early.reduce((state, signal) => passOn(args, state, signal).state, args.context.board);
+  args.enqueue.assign({ board, notes: { ...notes, early: [] } });
 });
 
-function route(turn: Turn, board: SignalState | undefined, signal: RoutedSignal, fromSpecialist: boolean) {
-  const { charter, route, round, delegations } = turn.context;
-  const { maxSignals, maxRecipients } = charter.team.envelopes[route];
+/** `senderId` is absent for a signal from the app. */
+function passOn(
+  { context, enqueue }: ActionArgs,
+  board: SignalState | undefined,
+  signal: RoutedSignal,
+  senderId?: string,
+) {
+  const { envelope, round, delegations } = context;
   const admitted = admitSignal(board, signal, {
     peers: round.peers,
-    maxSignals,
-    maxRecipients,
-    broadcast: allowsBroadcast(route),
+    maxSignals: envelope.maxSignals,
+    maxRecipients: envelope.maxRecipients,
+    broadcast: allowsBroadcast(envelope.route),
   });
-  for (const id of admitted.recipients) {
-    if (delegations.some((work) => work.id === id && isOpen(work))) turn.tellSpecialist(id, signal);
-  }
-  reportRouting(turn, admitted, fromSpecialist ? signal.from : undefined);
+  for (const id of admitted.recipients)
+    if (delegations.some((work) => work.id === id && isOpen(work))) enqueue.sendTo(id, signal);
+  enqueue(reportRouting(admitted, senderId));
   return admitted;
 }
 
-function reportRouting(turn: Turn, { signal, fate, recipients, reason }: Routing, id?: string): void {
-  turn.report({ type: 'signal.routed', signal, fate, recipients, ...(reason && { reason }) }, id);
-}
+const reportRouting = ({ signal, fate, recipients, reason }: Routing, senderId?: string) =>
+  report({ type: 'signal.routed', signal, fate, recipients, ...(reason && { reason }) }, senderId);
 
 /** Moves the round's signals into the notes, with its consensus gathered and its conflicts listed. */
-export const closeRound = action((turn) => {
-  const { post, round, board, notes } = turn.context;
+export const closeRound = enqueueActions(({ context: { node, round, board, notes }, enqueue }) => {
   if (!board && round.peers.length === 0) return;
   const reading = readSignals(board);
   const { disputes, tallies } = settleDisputes(
     notes.disputes,
     { ...reading, redone: round.peers },
-    `r${round.number}${post.key}.`,
+    `r${round.number}${node.key}.`,
   );
   const gathered = tallies.flatMap(tallySignals);
-  for (const signal of gathered) reportRouting(turn, { signal, fate: 'delivered', recipients: [] });
-  turn.assign({
+  for (const signal of gathered) enqueue(reportRouting({ signal, fate: 'delivered', recipients: [] }));
+  enqueue.assign({
     board: undefined,
     round: { ...round, peers: [] },
     notes: { ...notes, disputes, signals: [...notes.signals, ...reading.heard, ...gathered] },
   });
 });
 
-export const keepDecision = action<'arbitrate.done'>((turn) => {
-  const { notes, round } = turn.context;
-  const weighed = nextToArbitrate(turn.context);
-  if (!weighed) return;
-  const conflict = { ...weighed.conflict, ...turn.event.value };
-  const disputes = notes.disputes.map((dispute) =>
-    dispute === weighed ? { ...dispute, conflict, weighedIn: round.number } : dispute,
-  );
-  turn.assign({ notes: { ...notes, disputes } });
-  turn.report({ type: 'conflict.arbitrated', conflict });
+export const pickConflict = assign(({ context }) => {
+  const { round, notes } = context;
+  const arbitrated = nextToArbitrate(context);
+  const isMinor = !notes.disputes[arbitrated]?.conflict.blocking;
+  return { round: { ...round, arbitrated, minorConflicts: round.minorConflicts + Number(isMinor) } };
 });
 
-export const queueEscalation = action<'escalation.raised'>((turn) => {
-  const { notes } = turn.context;
-  turn.assign({ notes: { ...notes, escalations: [...notes.escalations, turn.event.escalation] } });
-});
-
-export const passToRoot = action<'escalation.raised'>((turn) => {
-  const { post } = turn.context;
-  turn.whenLive(() => post.host.escalate(turn.event.escalation));
-});
-
-/** A deadline leaves its mark, so that it holds whichever of several escalations is judged last. */
-export const dismissEscalation = action((turn) => {
-  const { notes, ending } = turn.context;
-  const [judged, ...escalations] = notes.escalations;
-  turn.assign({ notes: { ...notes, escalations } });
-  if (judged?.signal.reason !== 'deadline') return;
-  const { from, summary } = judged.signal;
-  turn.assign({
-    ending: {
-      ...ending,
-      shortfall: { code: 'deadline', message: `"${from}" called a deadline: ${summary}` },
-    },
+export const keepDecision = enqueueActions(({ context: { notes, round }, event, enqueue }) => {
+  assertEvent(event, 'arbitrate.done');
+  const dispute = notes.disputes[round.arbitrated];
+  if (!dispute) return;
+  const conflict = { ...dispute.conflict, ...event.value };
+  enqueue.assign({
+    notes: { ...notes, disputes: notes.disputes.with(round.arbitrated, { ...dispute, conflict }) },
   });
+  enqueue(report({ type: 'conflict.arbitrated', conflict }));
+});
+
+export const queueEscalation = assign(({ context: { notes }, event }) => {
+  assertEvent(event, 'escalation.raised');
+  return { notes: { ...notes, escalations: [...notes.escalations, event.escalation] } };
+});
+
+export const passToRoot = enqueueActions(({ event, enqueue }) => {
+  assertEvent(event, 'escalation.raised');
+  enqueue(notify({ type: 'escalate', escalation: event.escalation }));
+});
+
+/** A deadline is noted in `ending`, so that it holds whichever of several escalations is judged last. */
+export const dismissEscalation = assign(({ context }) => {
+  const [judged, ...escalations] = context.notes.escalations;
+  const notes = { ...context.notes, escalations };
+  if (judged?.signal.reason !== 'deadline') return { notes };
+  const message = `"${judged.signal.from}" called a deadline: ${judged.signal.summary}`;
+  return { notes, ending: { ...context.ending, shortfall: { code: 'deadline', message } } };
 });

@@ -1,63 +1,59 @@
-import type { Ruling } from '../../machines/effects.js';
+import type { Verdict } from '../../machines/effects.js';
 import type { Task } from '../../machines/task.js';
 import { clip } from '../../values/clip.js';
 import { toReason } from '../../values/error.js';
 import { clone } from '../../values/json.js';
-import { lazily } from '../../values/lazily.js';
 import type { Policy, PolicySubject, PolicyVerdict } from '../functions.js';
 import type { TeamDefinition } from '../team-definition.js';
-import type { CallSession } from './call-session.js';
-import { callUser } from './call-user.js';
-import { createToolkit } from './create-toolkit.js';
+import type { CallSession } from './session.js';
+import { callUser, createToolkit } from './toolkit.js';
 
 /** Strongest first. */
 const VERDICTS = ['deny', 'ask', 'override', 'allow'] as const;
 const MAX_REASON = 2000;
 
-interface Hearing {
+interface PolicyCall {
   session: CallSession;
   team: TeamDefinition;
   policies: Policy[];
   task: Task;
 }
 
-/** One ruling a subject. They stand or fall together, so the first denial ends all asking. */
-export async function applyPolicies(hearing: Hearing, subjects: PolicySubject[]): Promise<Ruling[]> {
-  const verdicts = await Promise.all(subjects.map((subject, index) => judge(hearing, subject, index)));
-  const rulings = verdicts.map(
-    ({ verdict, reason }): Ruling => ({
+/** One verdict for each subject. One denial refuses them all, so it ends all asking. */
+export async function applyPolicies(call: PolicyCall, subjects: PolicySubject[]): Promise<Verdict[]> {
+  const verdicts = await Promise.all(subjects.map((subject, index) => judge(call, subject, index)));
+  const decided = verdicts.map(
+    ({ verdict, reason }): Verdict => ({
       verdict: verdict === 'ask' ? 'allow' : verdict,
       ...(reason && { reason }),
     }),
   );
-  const isDenied = () => rulings.some(({ verdict }) => verdict === 'deny');
-  if (isDenied()) return rulings;
+  const isDenied = () => decided.some(({ verdict }) => verdict === 'deny');
+  if (isDenied()) return decided;
 
   return new Promise((resolve, reject) => {
     const asked = verdicts.map(async ({ verdict, reason }, index) => {
       if (verdict === 'ask')
-        rulings[index] = await askPerson(hearing, subjects[index] as PolicySubject, reason, index);
-      if (isDenied()) resolve(rulings);
+        decided[index] = await askPerson(call, subjects[index] as PolicySubject, reason, index);
+      if (isDenied()) resolve(decided);
     });
-    Promise.all(asked).then(() => resolve(rulings), reject);
+    Promise.all(asked).then(() => resolve(decided), reject);
   });
 }
 
 async function judge(
-  { session, team, policies, task }: Hearing,
+  { session, team, policies, task }: PolicyCall,
   subject: PolicySubject,
   index: number,
 ): Promise<PolicyVerdict> {
   const scope = session.request.scope || undefined;
   const consult = async (policy: Policy, position: number): Promise<PolicyVerdict> => {
     try {
-      const args = Object.assign(
-        createToolkit(session, `${index}.${position}`),
-        clone({ scope, ...subject }),
-        { task: copyOf(task) },
+      const user = { team, name: 'policy', space: `${index}.${position}` } as const;
+      const returned = await callUser(session, user, (toolkit) =>
+        policy({ ...toolkit, ...clone({ scope, task, ...subject }) }),
       );
-      const { verdict, reason } = ((await callUser(session, team, 'policy', () => policy(args))) ??
-        {}) as PolicyVerdict;
+      const { verdict, reason } = (returned ?? {}) as PolicyVerdict;
       if (!VERDICTS.includes(verdict))
         return {
           verdict: 'deny',
@@ -74,19 +70,17 @@ async function judge(
   return { verdict, reason: reasons.join('; ') };
 }
 
-/** Each policy gets a copy for each digest, and few read the attachments. */
-function copyOf({ ticket, attachments, constraints }: Task): Task {
-  return lazily({ ticket, constraints: [...constraints] }, 'attachments', () => clone(attachments));
-}
-
 async function askPerson(
-  { session }: Hearing,
+  { session, team }: PolicyCall,
   subject: PolicySubject,
   reason: string | undefined,
   index: number,
-): Promise<Ruling> {
+): Promise<Verdict> {
   const text = reason || `May the run go on with this ${subject.type}?`;
-  const answer = await createToolkit(session, String(index)).ask('approval', { text, data: subject });
+  const answer = await createToolkit(session, { team, name: 'policy', space: String(index) }).ask(
+    'approval',
+    { kind: 'approval', text, data: subject },
+  );
   return answer === true
     ? { verdict: 'override' }
     : { verdict: 'deny', reason: `A person did not approve: ${text}` };

@@ -1,21 +1,20 @@
-import type { Effects } from '../../machines/effects.js';
-import { parseSignal } from '../../signals/parse-signal.js';
+import { parseSignal, stamp } from '../../signals/parse-signal.js';
 import type { CheckedSignal, Signal } from '../../signals/signal.js';
 import { SignalboxError, toReason } from '../../values/error.js';
-import { clone, type Json, toJson } from '../../values/json.js';
+import { clone, fingerprint, type Json, toJson } from '../../values/json.js';
 import { describeIssues, type StandardSchema, type Validation } from '../../values/standard-schema.js';
+import type { CallArgs } from '../core/commands.js';
 import type { Brief } from '../functions.js';
 import type { TeamDefinition } from '../team-definition.js';
-import type { CallSession } from './call-session.js';
-import { callUser } from './call-user.js';
-import { createInbox } from './create-inbox.js';
-import { createToolkit } from './create-toolkit.js';
+import { createInbox } from './inbox.js';
 import { runLogic } from './run-logic.js';
+import type { CallSession } from './session.js';
+import { callUser } from './toolkit.js';
 
 export async function executeSpecialist(
   session: CallSession,
   team: TeamDefinition,
-  args: Effects['execute']['args'],
+  args: CallArgs['execute'],
 ): Promise<Json> {
   const name = args.digest.handoff.to;
   const { execute, logic, outputSchema } = team.specialists.get(name) ?? {};
@@ -30,11 +29,15 @@ export async function executeSpecialist(
 
   let returned: unknown;
   try {
-    returned = await callUser(session, team, 'execute', () => {
+    returned = await callUser(session, { team, name: 'execute' }, (toolkit) => {
       if (execute)
-        return execute(
-          Object.assign(createToolkit(session), brief, { send, earlier: [], inbox: createInbox(session) }),
-        );
+        return execute({
+          ...toolkit,
+          ...brief,
+          earlier: clone(args.earlier),
+          send,
+          inbox: createInbox(session),
+        });
       if (logic) return runLogic(logic, brief, session, send);
       throw new SignalboxError('wrong-team', `The team no longer has a specialist "${name}".`, {
         retryable: false,
@@ -46,27 +49,37 @@ export async function executeSpecialist(
   return checkOutput(returned, outputSchema);
 }
 
+const printOf = (signal: CheckedSignal) => fingerprint(stamp(signal, '', ''));
+
 /** Checks a call's signals and passes them on in order. */
 class Sender {
   /** Present once an asynchronous schema has held a handoff back, and later signals behind it. */
   backlog: Promise<void> | undefined;
   readonly #session: CallSession;
   readonly #outputSchema: StandardSchema | undefined;
+  /** Signals that an earlier call of this job sent, and that this one has not sent again yet. */
+  readonly #alreadySent: string[];
   #handedOff = false;
 
   constructor(session: CallSession, outputSchema: StandardSchema | undefined) {
     this.#session = session;
     this.#outputSchema = outputSchema;
+    this.#alreadySent = session.request.sent.map(printOf);
   }
 
   send(given: Signal): void {
     const signal = this.#check(parseSignal(given));
-    const say = (checked: CheckedSignal) => this.#session.say({ type: 'signal', signal: checked });
-    if (!this.backlog && !(signal instanceof Promise)) return say(signal);
+    if (!this.backlog && !(signal instanceof Promise)) return this.#say(signal);
     this.backlog = Promise.all([signal, this.backlog]).then(
-      ([checked]) => say(checked),
+      ([checked]) => this.#say(checked),
       (error) => this.#session.fail(new SignalboxError('invalid-output', toReason(error, '').message)),
     );
+  }
+
+  #say(signal: CheckedSignal): void {
+    const repeat = this.#alreadySent.length === 0 ? -1 : this.#alreadySent.indexOf(printOf(signal));
+    if (repeat >= 0) this.#alreadySent.splice(repeat, 1);
+    else this.#session.say({ type: 'signal', signal });
   }
 
   /** Only the first handoff's output is used, so only it is checked and kept. */

@@ -1,21 +1,20 @@
 import * as z from 'zod/mini';
 import type { Rejection } from '../../digest/digest.js';
 import { extractEntries } from '../../digest/extract-entries.js';
-import type { Effects, Ruling } from '../../machines/effects.js';
+import type { KnowledgeRepository } from '../../digest/knowledge.js';
+import type { Effects, Verdict } from '../../machines/effects.js';
 import type { Result } from '../../machines/outcome.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone, type Json, toJson } from '../../values/json.js';
-import { NO_USAGE } from '../../values/usage.js';
+import type { CalledEffect } from '../core/commands.js';
 import type { CallInfo, Toolkit } from '../functions.js';
-import type { CalledEffect } from '../host/site.js';
 import type { TeamDefinition } from '../team-definition.js';
 import { applyPolicies } from './apply-policies.js';
-import type { CallSession } from './call-session.js';
-import { callUser } from './call-user.js';
-import { createToolkit } from './create-toolkit.js';
 import { executeSpecialist } from './execute-specialist.js';
 import { readDraft } from './read-draft.js';
+import type { CallSession } from './session.js';
+import { callUser } from './toolkit.js';
 
 const RECALLED_ENTRIES = 5;
 
@@ -30,22 +29,20 @@ type Performers = {
   ) => Promise<Effects[Effect['name']]['value']>;
 };
 
-/** What each effect does, given the team that it belongs to. The store is always the root team's. */
+/** What each effect does, given the team that it belongs to. */
 export const performers: Performers = {
-  async recall({ request: { scope }, workplace }, team, { ticket }) {
+  async recall(session, team, { ticket }) {
+    const { scope } = session.request;
     if (scope === '') return [];
-    return workplace.team.store.knowledge.recall({
-      scope,
-      team: team.terms.name,
-      text: ticket,
-      limit: RECALLED_ENTRIES,
-    });
+    return useKnowledge(session, (knowledge) =>
+      knowledge.recall({ scope, team: team.config.name, text: ticket, limit: RECALLED_ENTRIES }),
+    );
   },
 
   async digest(session, team, args) {
     const { envelopes, maxRoute: _maxRoute, ...known } = args;
     const roster = [...team.specialists].map(([name, { description }]) => ({ name, description }));
-    const given = { ...known, roster, usage: NO_USAGE, envelope: envelopes[args.route] };
+    const given = { ...known, roster, envelope: envelopes[args.route] };
     const returned = await consult(session, team, 'digest', given, (all) => team.coordinator.digest(all));
     return readDraft(returned, args, team, policiesOver(session, session.request.lineage).length > 0);
   },
@@ -53,25 +50,26 @@ export const performers: Performers = {
   async screen(session, team, { task, plan }) {
     const digests = plan?.digests.map(({ digest }) => digest) ?? [];
     const policies = policiesOver(session, session.request.lineage);
-    const rulings = await applyPolicies(
+    const verdicts = await applyPolicies(
       { session, team, policies, task },
       digests.map((digest) => ({ type: 'digest', digest })),
     );
-    const toRejection = ({ verdict, reason }: Ruling, index: number): Rejection[] => {
+    const toRejection = ({ verdict, reason }: Verdict, index: number): Rejection[] => {
       const message = `Policy denied the digest for "${digests[index]?.handoff.to}"${reason ? `: ${reason}` : '.'}`;
       return verdict === 'deny' ? [{ code: 'policy', path: `delegate[${index}]`, message }] : [];
     };
-    return { rejections: rulings.flatMap(toRejection) };
+    return { rejections: verdicts.flatMap(toRejection) };
   },
 
-  async store({ request: { runId, scope }, workplace }, team, { plan, keys }) {
+  async store(session, team, { plan, keys }) {
+    const { runId, scope } = session.request;
     const digests =
       plan?.digests.map(({ digest }, index) => ({
         key: keys[index] as string,
-        team: team.terms.name,
+        team: team.config.name,
         digest,
       })) ?? [];
-    await workplace.team.store.knowledge.saveDigests({ runId, scope }, digests);
+    await useKnowledge(session, (knowledge) => knowledge.saveDigests({ runId, scope }, digests));
     return { stored: digests.length };
   },
 
@@ -91,10 +89,10 @@ export const performers: Performers = {
   async judgeEscalation(session, team, { task, escalation }) {
     if (!escalation) return { verdict: 'deny' };
     const policies = policiesOver(session, escalation.lineage);
-    const [ruling] = await applyPolicies({ session, team, policies, task }, [
+    const [verdict] = await applyPolicies({ session, team, policies, task }, [
       { type: 'escalation', signal: escalation.signal },
     ]);
-    return ruling as Ruling;
+    return verdict as Verdict;
   },
 
   async arbitrate(session, team, { conflict, ...rest }) {
@@ -121,16 +119,18 @@ export const performers: Performers = {
   },
 
   async judgeOutput(session, team, { task, output }) {
-    const [ruling] = await applyPolicies({ session, team, policies: team.policies, task }, [
+    const [verdict] = await applyPolicies({ session, team, policies: team.policies, task }, [
       { type: 'output', output },
     ]);
-    return ruling as Ruling;
+    return verdict as Verdict;
   },
 
-  async close({ request: { runId, scope }, workplace: { team, clock } }, _team, lessons) {
-    const now = clock.now();
+  async close(session, _team, lessons) {
+    const { runId, scope } = session.request;
+    const now = session.environment.clock.now();
     const entries = lessons.flatMap((ofTeam) => extractEntries(ofTeam, runId, now));
-    if (entries.length > 0) await team.store.knowledge.saveEntries({ runId, scope }, entries);
+    if (entries.length > 0)
+      await useKnowledge(session, (knowledge) => knowledge.saveEntries({ runId, scope }, entries));
     return null;
   },
 };
@@ -149,8 +149,18 @@ export function teamsAlong(root: TeamDefinition, lineage: string[]): TeamDefinit
   return teams;
 }
 
+/** The store is always the root team's. Each use is safe to repeat, so it is tried again through an outage. */
+function useKnowledge<Value>(
+  session: CallSession,
+  use: (knowledge: KnowledgeRepository) => Promise<Value>,
+): Promise<Value> {
+  const { team, lease } = session.environment;
+  const attempt = async () => session.whileHeld(() => use(team.store.knowledge));
+  return lease ? lease.retry(attempt) : attempt();
+}
+
 function policiesOver(session: CallSession, lineage: string[]) {
-  return teamsAlong(session.workplace.team, lineage).flatMap((team) => team.policies);
+  return teamsAlong(session.environment.team, lineage).flatMap((team) => team.policies);
 }
 
 /** Calls a coordinator's function with its own copy of `given`. */
@@ -161,7 +171,7 @@ function consult<Given extends object>(
   given: Given,
   call: (args: Toolkit & Given) => unknown,
 ): unknown {
-  return callUser(session, team, name, () => call(Object.assign(createToolkit(session), clone(given))));
+  return callUser(session, { team, name }, (toolkit) => call({ ...toolkit, ...clone(given) }));
 }
 
 function standingOutputs(results: Result[]): Json {

@@ -1,16 +1,17 @@
 import * as z from 'zod/mini';
 import { checkPlan } from '../../digest/check-plan.js';
 import type { Rejection } from '../../digest/digest.js';
-import type { Draft, Effects, SpecialistTerms } from '../../machines/effects.js';
+import type { Draft, SpecialistConfig } from '../../machines/effects.js';
 import { meetsBar } from '../../machines/outcome.js';
 import { moveToward, ROUTES } from '../../routes/route.js';
 import { checkShape } from '../../values/check-shape.js';
 import { clip } from '../../values/clip.js';
 import { toReason } from '../../values/error.js';
 import { isRecord, type Json, toJson } from '../../values/json.js';
+import type { CallArgs } from '../core/commands.js';
 import type { TeamDefinition } from '../team-definition.js';
 
-const MAX_EXCUSE = 4000;
+const MAX_REASON = 4000;
 
 const planSchema = z.object({
   delegate: z.array(z.unknown()).check(z.minLength(1)),
@@ -21,14 +22,14 @@ const planSchema = z.object({
 /** Puts whatever `digest` returned through the gate. The verdict is part of the recorded result. */
 export function readDraft(
   returned: unknown,
-  args: Effects['digest']['args'],
+  args: CallArgs['digest'],
   team: TeamDefinition,
   outerPolicy: boolean,
 ): Draft {
   const reject = (rejections: Rejection[]): Draft => ({
     kind: 'rejected',
     rejections,
-    ...keepsake(returned),
+    ...keepForTrace(returned),
   });
   const malformed = (message: string) => reject([{ code: 'malformed', message }]);
   const ownPolicy = team.policies.length > 0;
@@ -45,7 +46,7 @@ export function readDraft(
     const { cannotProceed } = returned;
     if (typeof cannotProceed !== 'string' || !cannotProceed.trim())
       return malformed('cannotProceed must be a string that says why.');
-    return { kind: 'cannot-proceed', message: clip(cannotProceed, MAX_EXCUSE) };
+    return { kind: 'cannot-proceed', message: clip(cannotProceed, MAX_REASON) };
   }
   if (given[0] !== 'delegate') {
     try {
@@ -76,7 +77,7 @@ export function readDraft(
 
   const digests = verdict.passed.map((passed) => ({
     ...passed,
-    terms: termsOf(team, passed.digest.handoff.to),
+    config: configOf(team, passed.digest.handoff.to),
   }));
   return {
     kind: 'plan',
@@ -85,18 +86,18 @@ export function readDraft(
   };
 }
 
-function termsOf({ specialists, coordinator }: TeamDefinition, name: string): SpecialistTerms {
+function configOf({ specialists, coordinator }: TeamDefinition, name: string): SpecialistConfig {
   const { maxRetries = 0, timeoutMs, team } = specialists.get(name) ?? {};
   return {
     maxRetries,
     verified: coordinator.verify !== undefined,
     ...(timeoutMs && { timeoutMs }),
-    ...(team && { team: team.terms }),
+    ...(team && { team: team.config }),
   };
 }
 
-/** The refused draft, for the trace, unless it is no JSON or too large to be worth keeping. */
-function keepsake(returned: unknown): { plan?: Json } {
+/** The refused draft, for the trace, unless it is not JSON or too large to be worth keeping. */
+function keepForTrace(returned: unknown): { plan?: Json } {
   try {
     return { plan: toJson(returned, 'plan', 'ticket') };
   } catch {

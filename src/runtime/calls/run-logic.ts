@@ -1,10 +1,10 @@
 import { type AnyActorLogic, type AnyActorRef, type AnyEventObject, createActor, fromCallback } from 'xstate';
-import type { Line } from '../../machines/host.js';
 import type { Signal } from '../../signals/signal.js';
-
+import { ADOPT_CHILD } from '../core/bind-charts.js';
+import type { EffectActor } from '../core/commands.js';
 import type { Brief } from '../functions.js';
 import type { LogicInput } from '../specialist.js';
-import type { CallSession } from './call-session.js';
+import type { CallSession } from './session.js';
 
 /**
  * Runs the user's logic as a child of the effect's actor. The machines never hear from it directly:
@@ -17,7 +17,7 @@ export function runLogic(
   send: (signal: Signal) => void,
 ): Promise<unknown> {
   return new Promise((resolve, reject) => {
-    const { self: parent, receive } = session.workplace.line ?? standInParent();
+    const { self: parent, receive } = session.environment.actor ?? standInParent();
     receive((event) => {
       try {
         if (!event.type.startsWith('xstate.')) send(event as Signal);
@@ -28,8 +28,7 @@ export function runLogic(
 
     const input: LogicInput = { ...brief, parent };
     const actor = createActor(logic, { id: 'logic', parent, input });
-    // A callback actor's snapshot has no children of its own, and views find an actor by walking them.
-    Object.assign(parent.getSnapshot(), { children: { [actor.id]: actor } });
+    parent.send({ type: ADOPT_CHILD, child: actor });
     actor.subscribe({ complete: () => resolve(actor.getSnapshot().output), error: reject });
     session.onEnd(() => stopTree(actor));
     const passOn = () => {
@@ -50,7 +49,7 @@ function stopTree(actor: AnyActorRef): void {
 }
 
 /** For a worker, where the machines are in another process. */
-function standInParent(): Pick<Line, 'self' | 'receive'> {
+function standInParent(): Pick<EffectActor, 'self' | 'receive'> {
   let listener: ((event: AnyEventObject) => void) | undefined;
   const self = createActor(fromCallback(({ receive }) => receive((event) => listener?.(event)))).start();
   return {

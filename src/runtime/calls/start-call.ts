@@ -1,16 +1,17 @@
 import { SignalboxError, toReason } from '../../values/error.js';
-import type { Call, CallRequest, FromCall } from '../host/site.js';
+import type { CallRequest, FromCall } from '../core/commands.js';
+import type { Call } from '../runner/backend.js';
 import type { TeamDefinition } from '../team-definition.js';
-import { CallSession, type Workplace } from './call-session.js';
 import { performers, teamsAlong } from './perform-effect.js';
+import { type CallEnvironment, CallSession } from './session.js';
 
 /** Performs one effect with the team's code. It never throws: every end is a message to `hear`. */
 export function startCall(
   request: CallRequest,
   hear: (message: FromCall) => void,
-  workplace: Workplace,
+  environment: CallEnvironment,
 ): Call {
-  const session = new CallSession(request, hear, workplace);
+  const session = new CallSession(request, hear, environment);
   void perform(session);
   return session;
 }
@@ -18,7 +19,7 @@ export function startCall(
 async function perform(session: CallSession): Promise<void> {
   const { effect, lineage } = session.request;
   try {
-    const team = teamsAlong(session.workplace.team, lineage).at(-1) as TeamDefinition;
+    const team = teamsAlong(session.environment.team, lineage).at(-1) as TeamDefinition;
     session.say({ type: 'done', value: await performers[effect.name](session, team, effect.args as never) });
   } catch (thrown) {
     const error = toReason(thrown, effect.name === 'execute' ? 'specialist-failed' : 'coordinator-failed');

@@ -1,8 +1,15 @@
 import type { RunKey } from '../../digest/knowledge.js';
+import type { RunEvent } from '../../machines/run-event.js';
 import { SignalboxError, toReason } from '../../values/error.js';
-import { type Entry, JOURNAL_FORMAT } from '../host/entry.js';
-import type { Past } from '../host/site.js';
-import type { RunSummary, Store } from './store.js';
+import { type Entry, JOURNAL_FORMAT } from '../core/entry.js';
+import { migrateFormat1 } from './format-1.js';
+import type { JournalEntry, RunSummary, Store } from './store.js';
+
+/** What a replay needs. A finished run has no entries here, because its last event holds its outcome. */
+export interface StoredRun {
+  entries: Entry[];
+  lastEvent: RunEvent | undefined;
+}
 
 export function runNotFound({ runId, scope }: RunKey): SignalboxError {
   const where = scope ? `in the scope "${scope}"` : 'without a scope';
@@ -15,21 +22,30 @@ export async function findRun(store: Store, run: RunKey): Promise<RunSummary> {
   return summary;
 }
 
-/** What a replay needs. A finished run needs none: its last event holds its outcome. */
-export async function readJournal({ journal }: Store, run: RunKey): Promise<Past> {
+export async function readJournal({ journal }: Store, run: RunKey): Promise<StoredRun> {
   const lastEvent = (await journal.readEvents(run).catch(throwStoreFailure)).at(-1);
   if (lastEvent?.type === 'run.finished') return { entries: [], lastEvent };
-
-  const entries = (await journal.readEntries(run).catch(throwStoreFailure)) as Entry[];
-  const format = entries[0]?.type === 'start' ? entries[0].format : 'unknown';
-  if (format === JOURNAL_FORMAT) return { entries, lastEvent };
-  const message = `The journal of run "${run.runId}" has format ${format}, and this release reads format ${JOURNAL_FORMAT}.`;
-  throw new SignalboxError('unsupported-format', message);
+  return { entries: migrateEntries(await journal.readEntries(run).catch(throwStoreFailure), run), lastEvent };
 }
 
-/** What last took the run up, unless it was a plain process. */
-export function siteOf(entries: Entry[]): string | undefined {
-  return entries.findLast((entry) => entry.type === 'start' || entry.type === 'resume')?.site;
+/** Stored entries in today's format. Each `start` or `resume` gives the format of the entries up to the next one. */
+export function migrateEntries(stored: JournalEntry[], { runId }: Pick<RunKey, 'runId'>): Entry[] {
+  let format: unknown = 'unknown';
+  const refuse = () => {
+    const message = `The journal of run "${runId}" has format ${format}, and this release reads formats 1 to ${JOURNAL_FORMAT}.`;
+    throw new SignalboxError('unsupported-format', message);
+  };
+  if (stored.length === 0) refuse();
+  return stored.map((entry) => {
+    if (entry.type === 'start' || entry.type === 'resume') format = 'format' in entry ? entry.format : 1;
+    if (format === 1) return migrateFormat1(entry);
+    return format === JOURNAL_FORMAT ? (entry as Entry) : refuse();
+  });
+}
+
+/** The backend that last took the run, unless it was a plain process. */
+export function backendOf(entries: Entry[]): string | undefined {
+  return entries.findLast((entry) => entry.type === 'start' || entry.type === 'resume')?.backend;
 }
 
 /** A store may throw anything, and callers are promised one class of error. */

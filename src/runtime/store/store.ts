@@ -47,6 +47,7 @@ export interface Batch {
   events: RunEvent[];
   /** Present when the run's status changes. */
   status?: RunStatus;
+  position?: number;
 }
 
 /** The right to drive one run. */
@@ -63,7 +64,8 @@ export interface Lease extends RunKey {
  */
 export interface Journal {
   /** Adds a `running` run with its first batch, and leases it. Throws `run-exists`. */
-  create(run: NewRun, first: Batch): Promise<Lease>;
+  create(run: NewRun, first: Batch, token?: string): Promise<Lease>;
+  idempotent?: true;
   /** Throws `run-not-found`, or `run-locked` while another lease is alive. */
   acquire(run: RunKey): Promise<Lease>;
   /** Renews the lease, also with an empty batch. Throws `run-locked` if it was released or taken over. */

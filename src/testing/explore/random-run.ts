@@ -3,7 +3,7 @@ import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import { selectRun } from '../../machines/select-run.js';
 import { moveToward, type Route } from '../../routes/route.js';
-import type { Budget } from '../../runtime/host/entry.js';
+import type { Budget } from '../../machines/budget.js';
 import type { Store } from '../../runtime/store/store.js';
 import { createTeamLogic } from '../../runtime/team-logic.js';
 import type { Signal } from '../../signals/signal.js';
@@ -76,7 +76,7 @@ export class RandomRun {
     const maxRoute = moveToward(
       this.#scenario.maxRoute,
       'fast',
-      this.#rehearsal.team.terms.maxRoute ?? 'deep',
+      this.#rehearsal.team.config.maxRoute ?? 'deep',
     );
     const route = moveToward(this.#scenario.route, 'fast', maxRoute);
     this.steps.push(`the run starts with ${JSON.stringify({ route, maxRoute, concurrency, budget })}`);

@@ -1,5 +1,5 @@
 import type { Coordinator, Policy } from '../../runtime/functions.js';
-import type { SpecialistDefinition } from '../../runtime/specialist.js';
+import type { SpecialistDefinition } from '../../runtime/team-definition.js';
 import { memoryStore } from '../../runtime/store/memory-store.js';
 import type { TeamDefinition } from '../../runtime/team-definition.js';
 import type { RealFunction } from './rehearsal.js';

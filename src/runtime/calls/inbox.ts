@@ -1,7 +1,7 @@
 import type { RoutedSignal } from '../../signals/signal.js';
 import { SignalboxError } from '../../values/error.js';
 import type { Inbox } from '../functions.js';
-import { type CallSession, handled } from './call-session.js';
+import { type CallSession, handled } from './session.js';
 
 export function createInbox(session: CallSession): Inbox {
   return {
@@ -13,17 +13,17 @@ export function createInbox(session: CallSession): Inbox {
 async function waitForSignals(session: CallSession, timeoutMs: number): Promise<RoutedSignal[]> {
   if (!(timeoutMs >= 0))
     throw new SignalboxError('invalid-options', 'inbox.wait(timeoutMs) needs a time, 0 or more.');
-  session.throwIfOver();
-  const come = session.takeSignals();
-  if (come.length > 0) return come;
+  session.throwIfEnded();
+  const unread = session.takeSignals();
+  if (unread.length > 0) return unread;
 
   return new Promise((resolve, reject) => {
     const wake = () => {
       for (const undo of undoes) undo();
       resolve(session.takeSignals());
     };
-    const cancelTimer = session.workplace.clock.setTimer(timeoutMs, wake);
-    // Rejecting ends a loop that waits for ever, where resolving with nothing would spin it.
+    const cancelTimer = session.environment.clock.setTimer(timeoutMs, wake);
+    // An abort rejects, because resolving with no signals would make a waiting loop spin forever.
     const giveUp = (reason: SignalboxError) => {
       cancelTimer();
       reject(reason);

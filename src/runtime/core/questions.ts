@@ -6,21 +6,21 @@ import type { Asking } from './entry.js';
 import type { Job } from './job.js';
 
 /**
- * An answer is first `offered`. Only the function that asked holds the schema, so the answer is final when
- * that function has `accepted` it. A question is `idle` while its function has yet to ask it again.
+ * An answer is first `offered`. Only the function that asked has the schema, so the answer is final once that
+ * function has `accepted` it. A question is `unasked` while its restarted function has not asked it again.
  */
 export interface Asked {
   question: Question;
   job: string;
   name: string;
   /** What an answer is bound to, besides the job and the name. */
-  subject: string;
+  content: string;
   answer: Json | undefined;
   accepted: boolean;
-  state: 'idle' | 'awaited' | 'offered';
+  state: 'unasked' | 'awaited' | 'offered';
 }
 
-/** The questions of a run tree: a fold over its journal. */
+/** The questions of a run tree: as its journal tells them. */
 export class Questions {
   #all: Asked[] = [];
   #count = 0;
@@ -30,19 +30,20 @@ export class Questions {
     this.#report = report;
   }
 
-  ask(job: Job, { name, text, data, problem }: Asking): Asked {
-    const subject = fingerprint([text, data]);
-    this.#withdraw((old) => old.job === job.key && old.name === name && old.subject !== subject);
+  ask(job: Job, { name, problem, kind, text, data, schema }: Asking): Asked {
+    const content = fingerprint([text, data]);
+    this.#withdraw((old) => old.job === job.key && old.name === name && old.content !== content);
     let asked = this.#find(job.key, name);
     if (!asked) {
       const question = {
         id: `q${++this.#count}`,
-        kind: 'input' as const,
+        kind,
         text,
         ...(data !== undefined && { data }),
-        path: job.post.path,
+        ...(schema !== undefined && { schema }),
+        path: job.node.path,
       };
-      asked = { question, job: job.key, name, subject, answer: undefined, accepted: false, state: 'idle' };
+      asked = { question, job: job.key, name, content, answer: undefined, accepted: false, state: 'unasked' };
       this.#all.push(asked);
       this.#report(question.path, { type: 'question.asked', question });
     } else if (problem !== undefined) {
@@ -55,8 +56,8 @@ export class Questions {
     return asked;
   }
 
-  /** Whether an answer is news. Throws for one that no open question can take. */
-  takes(id: string, answer: Json): boolean {
+  /** Whether an answer is new. Throws if no open question can take it. */
+  isNew(id: string, answer: Json): boolean {
     const asked = this.#byId(id);
     if (asked?.answer !== undefined && fingerprint(asked.answer) === fingerprint(answer)) return false;
     if (asked && !asked.accepted && asked.state !== 'offered') return true;
@@ -82,7 +83,7 @@ export class Questions {
     if (asked?.answer === undefined) return;
     const { id, path } = asked.question;
     if (!asked.accepted) this.#report(path, { type: 'question.answered', id, answer: asked.answer });
-    Object.assign(asked, { accepted: true, state: 'idle' });
+    Object.assign(asked, { accepted: true, state: 'unasked' });
   }
 
   has(state: Asked['state'], job?: Job): boolean {
@@ -95,12 +96,12 @@ export class Questions {
 
   /** The job's call is gone. The next one will ask again. */
   forgetCall(job: Job): void {
-    for (const asked of this.#all) if (asked.job === job.key) asked.state = 'idle';
+    for (const asked of this.#all) if (asked.job === job.key) asked.state = 'unasked';
   }
 
-  /** A restarted function may have taken a way on which it no longer asks. */
+  /** A restarted function may have taken a branch on which it no longer asks. */
   withdrawUnasked(): void {
-    this.#withdraw((asked) => asked.state === 'idle' && asked.answer === undefined);
+    this.#withdraw((asked) => asked.state === 'unasked' && asked.answer === undefined);
   }
 
   /** Accepted answers stay, for a retry. */

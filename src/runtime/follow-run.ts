@@ -1,4 +1,6 @@
+import type { Outcome } from '../machines/outcome.js';
 import type { RunEvent } from '../machines/run-event.js';
+import { SignalboxError } from '../values/error.js';
 import type { PreparedRun } from './prepare-run.js';
 
 /**
@@ -40,4 +42,22 @@ export async function* streamEvents(
     leaving.abort();
     await settled;
   }
+}
+
+/**
+ * Only the function that asked holds an answer's schema, so a bad answer shows once the run has been
+ * resumed. It is still the caller's mistake: the run waits again on the same question, and the call rejects.
+ */
+export async function rejectBadAnswers(
+  run: PreparedRun,
+  drive: (run: PreparedRun) => Promise<Outcome>,
+): Promise<Outcome> {
+  const refusals: string[] = [];
+  run.listeners.push(
+    (event) => event.type === 'input.refused' && event.questionId && refusals.push(event.error.message),
+  );
+  const outcome = await drive(run);
+  if (outcome.status === 'waiting' && refusals.length > 0)
+    throw new SignalboxError('invalid-answer', refusals.join(' '));
+  return outcome;
 }

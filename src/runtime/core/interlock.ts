@@ -5,7 +5,7 @@ type Stage = 'gated' | 'cleared' | 'stored';
 
 /**
  * No delegation without a digest, whatever a machine's guards or context say. It follows each plan through
- * the recorded results of effects alone, and knows a plan by identity, which a forged event cannot give.
+ * the recorded results of effects only. It compares plans by object identity, which a forged event cannot match.
  */
 export class Interlock {
   readonly #stages = new Map<PassedPlan | undefined, Stage>();

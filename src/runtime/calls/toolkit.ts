@@ -1,0 +1,167 @@
+import type { Action } from '../../machines/outcome.js';
+import { SignalboxError, toReason } from '../../values/error.js';
+import { clone, type Json, toJson } from '../../values/json.js';
+import { describeIssues, isStandardSchema, jsonSchemaOf } from '../../values/standard-schema.js';
+import { toUsage } from '../../values/usage.js';
+import { cutValue } from '../core/cut-value.js';
+import type { Asking } from '../core/entry.js';
+import type { AskOptions, Awaitable, CallInfo, StepOptions, Toolkit } from '../functions.js';
+import type { TeamDefinition } from '../team-definition.js';
+import { type CallSession, handled } from './session.js';
+
+/** One of the user's functions within a call. */
+export interface UserFunction {
+  team: TeamDefinition;
+  name: CallInfo['name'];
+  /** Keeps the keys of several functions in one call apart, as when policies judge a plan. */
+  space?: string;
+}
+
+/** Calls one of the user's functions with a new toolkit, inside the run's `around` if it has one. */
+export function callUser(
+  session: CallSession,
+  user: UserFunction,
+  call: (toolkit: Toolkit) => unknown,
+): unknown {
+  const { around } = session.environment;
+  const run = () => session.whileHeld(() => call(createToolkit(session, user)));
+  return around ? around(describeCall(session, user), async () => run()) : run();
+}
+
+function describeCall(
+  { request: { runId, path, effect } }: CallSession,
+  { team, name }: UserFunction,
+): CallInfo {
+  const hasSpecialist = effect.name === 'execute' || effect.name === 'verify';
+  return {
+    name,
+    runId,
+    path: [...path],
+    team: team.config.name,
+    ...(hasSpecialist && { specialist: effect.args.digest.handoff.to }),
+    attempt: effect.name === 'execute' ? effect.args.attempt : 1,
+  };
+}
+
+export function createToolkit(session: CallSession, user: UserFunction): Toolkit {
+  const { runId, scope, job, path, effect, budget } = session.request;
+  const keys = new Keys(session, user);
+  return {
+    context: session.environment.context,
+    abortSignal: session.abortSignal,
+    idempotencyKey: `${scope && `${scope.length}:${scope}/`}${runId}${job}${user.space ? `/${user.space}` : ''}`,
+    attempt: effect.name === 'execute' ? effect.args.attempt : 1,
+    runId,
+    path: [...path],
+    budget: { ...budget },
+    spend: (spending) => session.say({ type: 'spend', usage: toUsage(spending) }),
+    progress: (text) => session.say({ type: 'progress', text: String(text) }),
+    step: (key, fn, options) => handled(keys.step(key, fn, options)),
+    ask: (key, question) => handled(keys.ask(key, question)),
+  };
+}
+
+/** The steps and questions of one function, by their keys. */
+class Keys {
+  readonly #session: CallSession;
+  readonly #user: UserFunction;
+  readonly #records: Map<string, Json>;
+  readonly #used = new Set<string>();
+
+  constructor(session: CallSession, user: UserFunction) {
+    this.#session = session;
+    this.#user = user;
+    this.#records = new Map(session.request.steps);
+  }
+
+  async step<T>(key: string, fn: () => Awaitable<T>, options: StepOptions<T> = {}): Promise<T> {
+    const session = this.#session;
+    const name = this.#claim('step', key);
+    if (this.#records.has(name)) return clone(this.#records.get(name)) as T;
+
+    const { kind = 'step', name: title = key, toOutput } = options;
+    const input = options.input === undefined ? undefined : toJson(options.input, 'input', 'output');
+    const action =
+      kind === 'model'
+        ? undefined
+        : { name: String(title), ...(input !== undefined && { input: cutValue(input) }) };
+    const wrap = session.environment.around?.step;
+    const run = async () => session.whileHeld(fn);
+    const endStep = session.beginStep();
+    try {
+      // An action is on record before it runs, so that whoever redoes this work learns of it even after an abort.
+      if (action) await this.#keepAction(name, { ...action, unfinished: true });
+      const returned = await (wrap
+        ? wrap({ kind, name: title, key, input, call: describeCall(session, this.#user) }, run)
+        : run());
+      const value = toJson(returned, `step(${JSON.stringify(key)})`, 'output');
+      const output = action && toOutput ? toJson(toOutput(clone(value) as T), 'toOutput()', 'output') : value;
+      await session.exchange(
+        { type: 'step', name, value, action: action && { ...action, output: cutValue(output) } },
+        'stored',
+        name,
+      );
+      return clone(value) as T;
+    } catch (error) {
+      if (action)
+        await this.#keepAction(name, {
+          ...action,
+          error: String(cutValue(toReason(error, '').message)),
+        }).catch(() => {});
+      this.#used.delete(`step ${key}`);
+      throw error;
+    } finally {
+      endStep();
+    }
+  }
+
+  async ask<Answer>(key: string, question: AskOptions<Answer>): Promise<Answer> {
+    const { text, data, schema, kind = 'input' } = question ?? {};
+    if (typeof text !== 'string' || (schema !== undefined && !isStandardSchema(schema))) {
+      throw new SignalboxError(
+        'invalid-question',
+        'ask(key, question) needs question.text, and any schema must be a Standard Schema.',
+      );
+    }
+    if (kind !== 'input' && kind !== 'approval')
+      throw new SignalboxError('invalid-question', "A question's kind must be 'approval' or 'input'.");
+    const name = this.#claim('ask', key);
+    const asking: Asking = {
+      name,
+      kind,
+      text: toJson(text, 'text', 'ticket') as string,
+      schema: schema && jsonSchemaOf(schema),
+    };
+    if (data !== undefined) asking.data = toJson(data, 'data', 'output');
+
+    for (let problem: string | undefined; ; ) {
+      const answer = clone(
+        await this.#session.exchange({ type: 'ask', asking: { ...asking, problem } }, 'answer', name),
+      );
+      const checked = schema ? await schema['~standard'].validate(answer) : { value: answer as Answer };
+      if (!checked.issues) {
+        this.#session.throwIfEnded();
+        this.#session.say({ type: 'accept', name });
+        return checked.value;
+      }
+      problem = describeIssues(checked.issues);
+    }
+  }
+
+  #keepAction(name: string, action: Action): Promise<unknown> {
+    return this.#session.exchange({ type: 'action', name, action }, 'stored', name);
+  }
+
+  #claim(kind: 'step' | 'ask', key: string): string {
+    this.#session.throwIfEnded();
+    if (typeof key !== 'string' || key === '')
+      throw new SignalboxError('invalid-key', `${kind}() needs a key, as a string.`);
+    if (this.#used.has(`${kind} ${key}`))
+      throw new SignalboxError(
+        'duplicate-key',
+        `The ${kind} key "${key}" is used twice in one call. Give each its own.`,
+      );
+    this.#used.add(`${kind} ${key}`);
+    return this.#user.space ? `${this.#user.space}/${key}` : key;
+  }
+}
