@@ -10,7 +10,7 @@ const inRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const { exports, bin } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8'));
 
 /** Temporal's bundler is handed these by path. */
-const WORKFLOW_MODULES = ['src/adapters/temporal/workflow/signalbox-run', 'src/runtime/host/drive-run'];
+const WORKFLOW_MODULES = ['src/adapters/temporal/workflow/signalbox-run', 'src/runtime/runner/runner'];
 
 /** All that the root entry needs goes in one chunk, which loads in half the time of a hundred modules. */
 const CORE = /[\\/]src[\\/](values|signals|digest|routes|machines|runtime)[\\/]/;

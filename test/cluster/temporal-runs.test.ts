@@ -123,6 +123,7 @@ test('a run that Temporal drives can be neither resumed locally nor deleted, eve
   await worker.close();
   await expireLeases();
   await expect(team.resume('contested')).rejects.toMatchObject({ code: 'run-locked' });
+  await expect(deleteRun(cluster.store, 'contested')).rejects.toMatchObject({ code: 'run-locked' });
 
   work.finish('done');
   await addWorker();
@@ -220,7 +221,7 @@ test('a run whose history a new release cannot replay does not hang, and goes on
 
   const { code } = await bundleWorkflow();
   const extraTimer = 'await new Promise((resolve) => setTimeout(resolve, 1));';
-  const nextRelease = code.replace('site.take(opened);', `${extraTimer} $&`);
+  const nextRelease = code.replace('backend.take(opened);', `${extraTimer} $&`);
   expect(nextRelease === code).toBe(false);
   vi.mocked(bundleWorkflow).mockResolvedValueOnce({ code: nextRelease });
   await addWorker();
@@ -237,7 +238,7 @@ test('a run whose history a new release cannot replay does not hang, and goes on
 test('a history at its limit halts the run by name, and the run resumes in a new one', async () => {
   const { signals } = HISTORY_LIMITS;
   onTestFinished(() => void Object.assign(HISTORY_LIMITS, { signals }));
-  HISTORY_LIMITS.signals = 6;
+  HISTORY_LIMITS.signals = 8;
   const pages = [];
   const { remote } = await serve({
     async schema({ step }) {
@@ -246,7 +247,7 @@ test('a history at its limit halts the run by name, and the run resumes in a new
   });
   const { runId, status, reason } = await remote.run(TICKET);
   expect([status, reason.code]).toEqual(['failed', 'limit-exceeded']);
-  expect(reason.message).toContain('6 messages from workers');
+  expect(reason.message).toContain('8 messages from workers');
 
   HISTORY_LIMITS.signals = signals;
   expect((await remote.resume(runId)).status).toBe('completed');

@@ -40,19 +40,22 @@ export const clusterFields = {
 /** A team whose store can be shared between processes. */
 export type SharedTeam = TeamDefinition & { store: { payloads: PayloadRepository } };
 
-export const defaultQueueOf = (team: TeamDefinition) => `signalbox-${team.terms.name}`;
+export const defaultQueueOf = (team: TeamDefinition) => `signalbox-${team.config.name}`;
 
-export const cannotHold = {
+const WHY_NOT_ON_TEMPORAL = {
   context: 'it is never stored, so it cannot travel. Give it to startWorker',
   around: 'the functions that it wraps run on the workers. Give it to startWorker',
   inspect: "the machines run in a workflow's sandbox. Use the viewer, or run the team in this process",
   clock: "a workflow goes by the server's time",
 };
 
-export function refuseOptions(options: unknown, names: (keyof typeof cannotHold)[]): void {
+export function refuseOptions(options: unknown, names: (keyof typeof WHY_NOT_ON_TEMPORAL)[]): void {
   const given = names.find((name) => isRecord(options) && options[name] !== undefined);
   if (given)
-    throw new SignalboxError('invalid-options', `On Temporal a run takes no ${given}: ${cannotHold[given]}.`);
+    throw new SignalboxError(
+      'invalid-options',
+      `On Temporal a run takes no ${given}: ${WHY_NOT_ON_TEMPORAL[given]}.`,
+    );
 }
 
 export function toSharedTeam(team: unknown): SharedTeam {
@@ -61,7 +64,7 @@ export function toSharedTeam(team: unknown): SharedTeam {
   if (definition.store.payloads) return definition as SharedTeam;
   throw new SignalboxError(
     'invalid-team',
-    `On Temporal the team "${definition.terms.name}" needs a store that its client and workers share, with ` +
+    `On Temporal the team "${definition.config.name}" needs a store that its client and workers share, with ` +
       'payloads: postgresStore(pool), or sqliteStore(path) on one machine. A memory store will not do.',
   );
 }

@@ -2,10 +2,9 @@ import * as z from 'zod/mini';
 import type { Outcome, Result } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { Team } from '../../runtime/create-team.js';
+import { rejectBadAnswers, streamEvents } from '../../runtime/follow-run.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from '../../runtime/prepare-run.js';
-import { rejectBadAnswers } from '../../runtime/run-locally.js';
 import type { ResumeOptions, RunOptions } from '../../runtime/run-options.js';
-import { streamEvents } from '../../runtime/stream-events.js';
 import { requireShape } from '../../values/check-shape.js';
 import { type ClusterOptions, clusterFields, refuseOptions, toSharedTeam } from './cluster-options.js';
 import { loadPeers } from './load-peers.js';
@@ -48,7 +47,14 @@ export interface RemoteTeam<Output = unknown, TeamResult = Result> {
   close(): Promise<void>;
 }
 
-/** Connects to the Temporal server on which workers serve this team. The team's store must be theirs too. */
+/**
+ * Connects to the Temporal server on which workers serve this team. The team's store must be theirs too.
+ *
+ * @example
+ * const remote = await connectTeam(team, { address: '127.0.0.1:7233' });
+ * const outcome = await remote.run('Can 4.2 ship today?');
+ * await remote.close();
+ */
 export async function connectTeam<Output, TeamResult, Context>(
   team: Team<Output, TeamResult, Context>,
   options: ClusterOptions,

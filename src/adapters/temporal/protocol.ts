@@ -1,24 +1,26 @@
 import type { RunKey } from '../../digest/knowledge.js';
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
-import type { Opening } from '../../runtime/host/run-driver.js';
-import type { CallRequest, FromCall, Past, ToCall } from '../../runtime/host/site.js';
-import type { Batch, Lease, NewRun } from '../../runtime/store/store.js';
+import type { CallRequest, FromCall, ToCall } from '../../runtime/core/commands.js';
+import type { RunRequest } from '../../runtime/runner/backend.js';
+import type { StoredRun } from '../../runtime/store/read-journal.js';
+import type { Batch, Lease } from '../../runtime/store/store.js';
 import type { Reason } from '../../values/error.js';
 
-// What clients, workflows and workers say to each other. Histories hold all of it, so it may only grow.
+// What clients, workflows and workers say to each other. Histories hold all of it. When an activity's
+// arguments change, it gets a new name, so that a worker never runs one that an older workflow scheduled.
 
 export const WORKFLOW = 'signalboxRun';
 export const REPORT_SIGNAL = 'report';
 export const FEED_QUERY = 'feed';
 /** Marks the entry with which a workflow takes a run, so that a local `resume` leaves the run alone. */
-export const SITE = 'temporal';
+export const BACKEND = 'temporal';
 
 /** An activity that is silent for this long has lost its worker. */
 export const HEARTBEAT_TIMEOUT_MS = 10_000;
 export const HEARTBEAT_INTERVAL_MS = 2000;
 
-/** Calls wait for commits, so on one queue enough of them would take every slot and wait for ever. */
+/** Calls wait for commits, so on one queue enough of them would take every slot and wait forever. */
 export const callQueueOf = (taskQueue: string) => `${taskQueue}/calls`;
 
 export interface HistoryLimits {
@@ -34,7 +36,7 @@ export const HISTORY_LIMITS: HistoryLimits = { events: 40_000, megabytes: 40, si
 export interface RunInput {
   run: RunKey;
   team: string;
-  /** Where the store keeps the `Opening`. A worker that cannot find it does not share the client's store. */
+  /** Where the store keeps the `RunRequest`. A worker that cannot find it does not share the client's store. */
   opening: string[];
   cancelled: boolean;
   /** Recorded, so that a history still replays once a release has changed them. */
@@ -47,10 +49,12 @@ export type LastEvent = Extract<RunEvent, { outcome: Outcome }>;
 export interface RunResult {
   /** The `seq` of the last event from before this workflow. */
   after: number;
+  /** The `seq` of the last event before `last`. */
+  upTo: number;
   last: LastEvent;
 }
 
-/** What a workflow has published: the events from `after` to `upTo`, which the store has but for progress. */
+/** What a workflow has published: the events from `after` to `upTo`, which the store has, except for progress. */
 export interface Feed {
   after: number;
   upTo: number;
@@ -70,30 +74,29 @@ export interface Report extends Mail<FromCall> {
 }
 
 export interface Opened {
-  opening: Opening;
-  past?: Past;
+  request: RunRequest;
+  stored?: StoredRun;
   lease?: Lease;
 }
 
 export interface Commit {
-  run: NewRun;
   /** Absent for the batch that creates the run. */
   lease: Lease | undefined;
-  /** How many entries the journal has before this batch. */
-  position: number;
+  /** The token for the lease of a new run, the same on each try. */
+  token: string;
   batch: Batch;
 }
 
 export interface JournalActivities {
-  open(input: RunInput): Promise<Opened>;
+  openRun(input: RunInput): Promise<Opened>;
   /** Returns the lease to go on with, which a retry may have changed. After the last batch there is none. */
-  commit(commit: Commit): Promise<{ lease?: Lease }>;
+  commitBatch(commit: Commit): Promise<{ lease?: Lease }>;
   release(lease: Lease): Promise<void>;
 }
 
 export interface CallActivities {
   /** Returns what the call has said since its last report. */
-  call(order: { call: string; team: string; request: CallRequest; lease?: Lease }): Promise<Report>;
+  runCall(order: { call: string; team: string; request: CallRequest; lease: Lease }): Promise<Report>;
 }
 
 export interface MailboxActivities {

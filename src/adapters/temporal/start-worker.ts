@@ -19,7 +19,7 @@ export interface TeamWorkerOptions extends ClusterOptions {
   context?: unknown;
   /** Wraps each call of the user's functions, inside the team's own `around`. */
   around?: Around;
-  /** Specialists and coordinator functions at work at once on this worker, over all runs. Default 1,000. */
+  /** Specialists and coordinator functions in progress at once on this worker, over all runs. Default 1,000. */
   maxConcurrentCalls?: number;
   /** Runs kept in memory between their steps. Default: Temporal's, about 600 for each GB of heap. */
   maxCachedWorkflows?: number;
@@ -42,7 +42,13 @@ const optionsSchema = z.strictObject({
   maxCachedWorkflows: count(0),
 }) as z.ZodMiniType<TeamWorkerOptions>;
 
-/** Serves a team on Temporal. Several teams need one store, and a `taskQueue` that their clients name too. */
+/**
+ * Serves a team on Temporal. Several teams need one store, and a `taskQueue` that their clients name too.
+ *
+ * @example
+ * const worker = await startWorker(team, { address: '127.0.0.1:7233', context: { db } });
+ * await worker.stopped;
+ */
 export async function startWorker(
   teams: AnyTeam | readonly AnyTeam[],
   options: TeamWorkerOptions,
@@ -67,10 +73,10 @@ function requireOneQueue(teams: SharedTeam[], taskQueue: string | undefined): Sh
   if (!first) throw refuse('give it a team');
   if (teams.length > 1 && taskQueue === undefined) throw refuse('several teams need a taskQueue');
   const names = new Set<string>();
-  for (const { terms, store } of teams) {
-    if (names.has(terms.name)) throw refuse(`two teams are named "${terms.name}"`);
-    if (store !== first.store) throw refuse(`"${terms.name}" has another store than "${first.terms.name}"`);
-    names.add(terms.name);
+  for (const { config, store } of teams) {
+    if (names.has(config.name)) throw refuse(`two teams are named "${config.name}"`);
+    if (store !== first.store) throw refuse(`"${config.name}" has another store than "${first.config.name}"`);
+    names.add(config.name);
   }
   return first;
 }

@@ -1,6 +1,6 @@
 import { Mailbox } from '../../signals/mailbox.js';
 import type { RoutedSignal } from '../../signals/signal.js';
-import { type Reason, SignalboxError } from '../../values/error.js';
+import { type Reason, SignalboxError, toReason } from '../../values/error.js';
 import { clone, type Json } from '../../values/json.js';
 import type { Clock } from '../clock.js';
 import {
@@ -131,7 +131,9 @@ export class CallSession implements Call {
   whileHeld<Value>(work: () => Value): Value | Promise<Awaited<Value>> {
     this.throwIfEnded();
     const renewal = this.environment.lease?.renewIfStale();
-    return renewal ? (renewal.then(() => this.whileHeld(work)) as Promise<Awaited<Value>>) : work();
+    if (!renewal) return work();
+    const confirmed = renewal.catch((error) => this.#lose(toReason(error, 'aborted')));
+    return confirmed.then(() => this.whileHeld(work)) as Promise<Awaited<Value>>;
   }
 
   /** Each signal wakes the reader that has waited longest. Returns a function that removes this one. */
@@ -170,8 +172,12 @@ export class CallSession implements Call {
   }
 
   #stop(): void {
-    if (this.#ended || !this.#stopping) return;
-    this.#end(toError(this.#stopping.reason));
+    if (this.#stopping) this.#lose(this.#stopping.reason);
+  }
+
+  #lose(reason: Reason): void {
+    if (this.#ended) return;
+    this.#end(toError(reason));
     this.#hear({ type: 'lost' });
   }
 

@@ -7,7 +7,13 @@ import { nextTurn } from '../event-loop.js';
 import { onAbort } from '../on-abort.js';
 import { describeNewRun, type PreparedRun, tellListeners } from '../prepare-run.js';
 import { JournalWriter } from '../store/journal-writer.js';
-import { backendOf, findRun, readJournal, type StoredRun, throwStoreFailure } from '../store/read-journal.js';
+import {
+  findRun,
+  readBackend,
+  readJournal,
+  type StoredRun,
+  throwStoreFailure,
+} from '../store/read-journal.js';
 import type { Batch, Store } from '../store/store.js';
 import type { TeamDefinition } from '../team-definition.js';
 import type { Backend, Call, RunControls } from './backend.js';
@@ -47,14 +53,15 @@ export class LocalBackend implements Backend {
         'wrong-team',
         `The run "${runId}" belongs to the team "${team}", not to "${config.name}".`,
       );
+    if (status === 'running' && (await readBackend(store.journal, { runId, scope }))) {
+      throw new SignalboxError(
+        'run-locked',
+        `The run "${runId}" is being driven on Temporal. Resume or cancel it through a Temporal client.`,
+      );
+    }
     if ((status === 'running' || status === 'waiting') && !this.#closing)
       await this.#writer.acquire({ runId, scope }).catch(throwStoreFailure);
-    const stored = await readJournal(store, { runId, scope });
-    if (status !== 'running' || backendOf(stored.entries) === undefined) return stored;
-    throw new SignalboxError(
-      'run-locked',
-      `The run "${runId}" is being driven on Temporal. Resume or cancel it through a Temporal client.`,
-    );
+    return readJournal(store, { runId, scope });
   }
 
   commit(batch: Batch): Promise<void> {

@@ -26,7 +26,9 @@ const isTransient = (error: unknown) =>
   !(error instanceof SignalboxError) || (error.code === 'store-failed' && error.retryable);
 const hasCode = (error: unknown, code: string) => error instanceof SignalboxError && error.code === code;
 const leaseLost = ({ runId }: RunKey) =>
-  new SignalboxError('run-locked', `The run "${runId}" is no longer held by this lease.`);
+  new SignalboxError('run-locked', `The run "${runId}" is no longer held by this lease.`, {
+    retryable: false,
+  });
 
 /** Writes one run's journal under its lease. It renews the lease, and stores each batch once whatever replies are lost. */
 export class JournalWriter implements LeaseGuard {
@@ -37,10 +39,12 @@ export class JournalWriter implements LeaseGuard {
   #renewedAt = readClocks();
   #writing: Promise<void> | undefined;
   #renewals: ReturnType<typeof setInterval> | undefined;
-  #released = false;
+  /** False for a borrowed lease, whose age is unknown until it is renewed. */
+  #knowsAge = true;
+  #stopped = false;
 
   /** `onLost` hears of a renewal that has failed for good. */
-  constructor(journal: Journal, onLost: (error: unknown) => void) {
+  constructor(journal: Journal, onLost: (error: unknown) => void = () => {}) {
     this.#journal = journal;
     this.#onLost = onLost;
   }
@@ -58,6 +62,13 @@ export class JournalWriter implements LeaseGuard {
     return this.#write(() => this.#limitTime(this.#hold(() => this.#journal.acquire(run))));
   }
 
+  /** Renews a lease that another process took and will give back. */
+  borrow(lease: Lease): this {
+    this.#keep(lease);
+    this.#knowsAge = false;
+    return this;
+  }
+
   append(batch: Batch): Promise<void> {
     return this.#write(() =>
       this.retry(async (isRepeat) => {
@@ -66,13 +77,15 @@ export class JournalWriter implements LeaseGuard {
           return this.#hold(() => appendAgain(this.#journal, lease, batch));
         await this.#journal.append(lease, batch);
         this.#renewedAt = sentAt;
+        this.#knowsAge = true;
       }),
     );
   }
 
   renewIfStale(): Promise<void> | undefined {
-    const { ttlMs = Infinity } = this.#lease ?? {};
-    return this.#age > ttlMs - ttlMs / RENEWALS_PER_LEASE ? this.#renew() : undefined;
+    const ttlMs = this.#lease?.ttlMs ?? Infinity;
+    const isFresh = this.#knowsAge && this.#age < ttlMs - ttlMs / RENEWALS_PER_LEASE;
+    return isFresh ? undefined : this.#renew();
   }
 
   async retry<Value>(attempt: (isRepeat: boolean) => Promise<Value>): Promise<Value> {
@@ -84,15 +97,19 @@ export class JournalWriter implements LeaseGuard {
         if (!isTransient(error) || performance.now() >= giveUpAt || this.#hasLapsed) throw error;
         // The pause varies, so that the runs of a process do not all come back to the store at once.
         await new Promise((resolve) => setTimeout(resolve, pause * (0.75 + Math.random() / 2)));
-        if (this.#released) throw error;
+        if (this.#stopped) throw error;
       }
     }
   }
 
+  stopRenewing(): void {
+    this.#stopped = true;
+    clearInterval(this.#renewals);
+  }
+
   /** Never rejects: a lease that cannot be given back expires. */
   async release(): Promise<void> {
-    this.#released = true;
-    clearInterval(this.#renewals);
+    this.stopRenewing();
     if (!this.#lease) return this.#writing?.catch(() => {});
     const releasing = this.#limitTime(this.#journal.release(this.#lease)).catch(() => {});
     if (!this.#hasLapsed) await releasing;
@@ -111,9 +128,13 @@ export class JournalWriter implements LeaseGuard {
   async #hold(take: () => Promise<Lease>): Promise<void> {
     const sentAt = readClocks();
     const lease = await take();
-    if (this.#released) return this.#journal.release(lease);
-    this.#lease = lease;
+    if (this.#stopped) return this.#journal.release(lease);
     this.#renewedAt = sentAt;
+    this.#keep(lease);
+  }
+
+  #keep(lease: Lease): void {
+    this.#lease = lease;
     if (lease.ttlMs === undefined || this.#renewals) return;
     this.#renewals = setInterval(() => this.#renew().catch(() => {}), lease.ttlMs / RENEWALS_PER_LEASE);
     // Renewing a lease is no reason to keep a process alive.
@@ -127,9 +148,9 @@ export class JournalWriter implements LeaseGuard {
     return renewal;
   }
 
-  /** Writes go one at a time, and none follows one that has failed. */
+  /** Writes go one at a time. One that waits for another fails with it. */
   #write(write: () => Promise<void>): Promise<void> {
-    const writing = (this.#writing ? this.#writing.then(write) : write()).then(() => {
+    const writing = (this.#writing ? this.#writing.then(write) : write()).finally(() => {
       if (this.#writing === writing) this.#writing = undefined;
     });
     this.#writing = writing;

@@ -3,7 +3,7 @@ import type { RunEvent } from '../../machines/run-event.js';
 import { SignalboxError, toReason } from '../../values/error.js';
 import { type Entry, JOURNAL_FORMAT } from '../core/entry.js';
 import { migrateFormat1 } from './format-1.js';
-import type { JournalEntry, RunSummary, Store } from './store.js';
+import type { Journal, JournalEntry, RunSummary, Store } from './store.js';
 
 /** What a replay needs. A finished run has no entries here, because its last event holds its outcome. */
 export interface StoredRun {
@@ -44,7 +44,8 @@ export function migrateEntries(stored: JournalEntry[], { runId }: Pick<RunKey, '
 }
 
 /** The backend that last took the run, unless it was a plain process. */
-export function backendOf(entries: Entry[]): string | undefined {
+export async function readBackend(journal: Journal, run: RunKey): Promise<string | undefined> {
+  const entries = migrateEntries(await journal.readEntries(run).catch(throwStoreFailure), run);
   return entries.findLast((entry) => entry.type === 'start' || entry.type === 'resume')?.backend;
 }
 

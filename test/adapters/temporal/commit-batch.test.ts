@@ -1,56 +1,78 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { memoryStore } from 'xstate-signalbox';
 import { commitBatch } from '../../../src/adapters/temporal/worker/commit-batch.js';
+import { firstReleaseStore } from '../../durability/first-release-store.js';
 
-const run = { scope: '', runId: 'r1', team: 'release-check', title: '', createdAt: 0 };
-const commitOf = (type, position, lease) => ({
-  run,
+const run = { scope: '', runId: 'r1' };
+const config = { ...run, team: { name: 'release-check' }, task: { ticket: 'Ship?' } };
+const commitOf = (type, position, lease, more = {}) => ({
   lease,
-  position,
-  batch: { entries: [{ type }], events: [] },
+  token: 'workflow-1',
+  batch: { entries: [{ type, config }], events: [], position, ...more },
 });
 const typesIn = async (journal) => (await journal.readEntries(run)).map(({ type }) => type);
 
-async function begun() {
-  const { journal } = memoryStore();
-  return { journal, lease: await commitBatch(journal, commitOf('start', 0), 1) };
-}
+describe.each([
+  ['an idempotent store', memoryStore],
+  ['a store written for the first release', firstReleaseStore],
+])('on %s', (_name, createStore) => {
+  async function begun() {
+    const { journal } = createStore();
+    return { journal, lease: await commitBatch(journal, commitOf('start', 0), 1) };
+  }
 
-test('a retry stores nothing if the first try got through', async () => {
-  const { journal, lease } = await begun();
-  await commitBatch(journal, commitOf('done', 1, lease), 1);
-  const next = await commitBatch(journal, commitOf('done', 1, lease), 2);
-  await commitBatch(journal, commitOf('wait', 2, next), 1);
+  test('a retry stores nothing if the first try got through', async () => {
+    const { journal, lease } = await begun();
+    await commitBatch(journal, commitOf('done', 1, lease), 1);
+    const next = await commitBatch(journal, commitOf('done', 1, lease), 2);
+    await commitBatch(journal, commitOf('idle', 2, next), 1);
 
-  expect(await typesIn(journal)).toEqual(['start', 'done', 'wait']);
-});
-
-test('a retry stores the batch if the first try did not, and shuts out a first try that comes late', async () => {
-  const { journal, lease } = await begun();
-  await commitBatch(journal, commitOf('done', 1, lease), 2);
-
-  await expect(commitBatch(journal, commitOf('done', 1, lease), 1)).rejects.toMatchObject({
-    code: 'run-locked',
+    expect(await typesIn(journal)).toEqual(['start', 'done', 'idle']);
   });
-  expect(await typesIn(journal)).toEqual(['start', 'done']);
-});
 
-test("a retried first batch tells its own run from another's", async () => {
-  const { journal, lease } = await begun();
-  await journal.release(lease);
+  test('a retry stores the batch if the first try did not, and a first try that comes late adds nothing', async () => {
+    const { journal, lease } = await begun();
+    await commitBatch(journal, commitOf('done', 1, lease), 2);
+    await Promise.allSettled([commitBatch(journal, commitOf('done', 1, lease), 1)]);
 
-  await expect(commitBatch(journal, commitOf('other', 0), 2)).rejects.toMatchObject({ code: 'run-exists' });
-  await commitBatch(journal, commitOf('start', 0), 2);
-  expect(await typesIn(journal)).toEqual(['start']);
-});
-
-test('a journal that someone else has added to is lost for good', async () => {
-  const { journal, lease } = await begun();
-  await journal.append(lease, { entries: [{ type: 'resume' }], events: [] });
-
-  await expect(commitBatch(journal, commitOf('done', 1, lease), 2)).rejects.toMatchObject({
-    code: 'run-locked',
-    retryable: false,
+    expect(await typesIn(journal)).toEqual(['start', 'done']);
   });
-  expect(await typesIn(journal)).toEqual(['start', 'resume']);
+
+  test("a retried first batch tells its own run from another's", async () => {
+    const { journal, lease } = await begun();
+    if (!journal.idempotent) await journal.release(lease);
+
+    const other = { ...commitOf('other', 0), token: 'workflow-2' };
+    await expect(commitBatch(journal, other, 2)).rejects.toMatchObject({ code: 'run-exists' });
+    await commitBatch(journal, commitOf('start', 0), 2);
+    expect(await typesIn(journal)).toEqual(['start']);
+  });
+
+  async function takeOver(journal, lease) {
+    await journal.release(lease);
+    const next = await journal.acquire(run);
+    await journal.append(next, { entries: [{ type: 'resume' }], events: [] });
+    await journal.release(next);
+  }
+
+  test('a journal that someone else has added to is lost for good', async () => {
+    const { journal, lease } = await begun();
+    await takeOver(journal, lease);
+
+    await expect(commitBatch(journal, commitOf('done', 1, lease), 2)).rejects.toMatchObject({
+      code: 'run-locked',
+      retryable: false,
+    });
+    expect(await typesIn(journal)).toEqual(['start', 'resume']);
+  });
+
+  test('a wait that was stored counts as stored, though another caller has resumed the run since', async () => {
+    const { journal, lease } = await begun();
+    const wait = commitOf('idle', 1, lease, { status: 'waiting' });
+    await commitBatch(journal, wait, 1);
+    await takeOver(journal, lease);
+
+    await commitBatch(journal, wait, 2);
+    expect(await typesIn(journal)).toEqual(['start', 'idle', 'resume']);
+  });
 });

@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunEvent } from '../../../machines/run-event.js';
-import { contain } from '../../../runtime/contain.js';
-import type { PreparedRun } from '../../../runtime/prepare-run.js';
+import { type PreparedRun, tellListeners } from '../../../runtime/prepare-run.js';
 import type { Journal } from '../../../runtime/store/store.js';
-import { clone } from '../../../values/json.js';
 import type { Feed, RunResult } from '../protocol.js';
 
 const SHORTEST_PAUSE_MS = 100;
@@ -33,10 +31,10 @@ export class EventRelay {
   }
 
   /** Publishes what is left once the workflow has ended. The last event goes out whatever else has failed. */
-  async finish({ after, last }: RunResult): Promise<void> {
+  async finish({ after, upTo, last }: RunResult): Promise<void> {
     const from = Math.max(after, this.#seq);
-    const stored = await this.#readStored(from, last.seq - 1).catch(() => []);
-    const hasGaps = stored.length < last.seq - 1 - from;
+    const stored = await this.#readStored(from, upTo).catch(() => []);
+    const hasGaps = stored.length < upTo - from;
     const feed = hasGaps ? await this.#ask(from).catch(() => undefined) : undefined;
     this.#publish([...stored, ...(feed?.progress ?? []), last]);
   }
@@ -53,10 +51,7 @@ export class EventRelay {
   }
 
   #publish(events: RunEvent[]): void {
-    const listeners = this.#run.listeners.map(contain);
-    for (const event of events.sort((a, b) => a.seq - b.seq)) {
-      this.#seq = event.seq;
-      for (const listener of listeners) listener(clone(event));
-    }
+    this.#seq = events.sort((a, b) => a.seq - b.seq).at(-1)?.seq ?? this.#seq;
+    tellListeners(this.#run, events);
   }
 }

@@ -11,8 +11,8 @@ import {
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import type { Outcome } from '../../../machines/outcome.js';
+import { runLocally } from '../../../runtime/create-team.js';
 import type { PreparedRun } from '../../../runtime/prepare-run.js';
-import { runLocally } from '../../../runtime/run-locally.js';
 import { findRun, runNotFound } from '../../../runtime/store/read-journal.js';
 import { SignalboxError, toReason } from '../../../values/error.js';
 import { runExists, runLocked } from '../../sql/store-errors.js';
@@ -33,7 +33,7 @@ import { EventRelay } from './event-relay.js';
 const QUERY_TIMEOUT_MS = 10_000;
 const RECONNECT_MS = 1000;
 /** gRPC's DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED and UNAVAILABLE. */
-const PASSING = [4, 8, 14];
+const TRANSIENT = [4, 8, 14];
 
 type Handle = WorkflowHandle<(input: RunInput) => Promise<RunResult>>;
 
@@ -66,9 +66,12 @@ export class RemoteRuns {
       const outcome = await this.#client.withAbortSignal(this.#closing.signal, () => this.#drive(run));
       // The run came to wait just as it was cancelled, and its workflow ended before it heard.
       if (outcome.status !== 'waiting' || !isCancelled(run)) return outcome;
-      return await this.drive({ ...run, opening: { resume: { answers: {} } } });
+      return await this.drive({ ...run, request: { resume: { answers: {} } } });
     } catch (error) {
-      throw this.#explain(error, run);
+      const explained = this.#explain(error, run);
+      if ('start' in run.request && !['aborted', 'run-exists'].includes(explained.code))
+        await this.#deleteUnstarted(run);
+      throw explained;
     }
   }
 
@@ -80,15 +83,26 @@ export class RemoteRuns {
   async #drive(run: PreparedRun): Promise<Outcome> {
     const key = keyOf(run);
     const stored = await this.#team.store.journal.find(key);
-    if ('start' in run.opening) {
+    if ('start' in run.request) {
       if (stored) throw runExists(key);
     } else if (!stored) {
       return this.#followUnstored(run);
-    } else if (stored.team !== this.#team.terms.name || !['running', 'waiting'].includes(stored.status)) {
+    } else if (stored.team !== this.#team.config.name || !['running', 'waiting'].includes(stored.status)) {
       // There is nothing to drive: this refuses the wrong team, or reads the outcome.
       return runLocally(this.#team, run);
     }
     return this.#follow(run, await this.#start(run));
+  }
+
+  /** The task of a run that never started is already in the store, where no list would show it. */
+  async #deleteUnstarted(run: PreparedRun): Promise<void> {
+    const { journal } = this.#team.store;
+    const key = keyOf(run);
+    // The caller needs the error that stopped the run, more than an error of this clean-up.
+    await journal
+      .find(key)
+      .then((stored) => (stored ? undefined : journal.delete(key)))
+      .catch(() => {});
   }
 
   /** The store lacks a run until a worker takes it, and again once it is deleted, when only its history is left. */
@@ -108,12 +122,12 @@ export class RemoteRuns {
     const workflowId = workflowIdOf(key);
     const input: RunInput = {
       run: key,
-      team: this.#team.terms.name,
-      opening: await putJson(this.#team.store.payloads, key, Buffer.from(JSON.stringify(run.opening))),
+      team: this.#team.config.name,
+      opening: await putJson(this.#team.store.payloads, key, Buffer.from(JSON.stringify(run.request))),
       cancelled: isCancelled(run),
       limits: HISTORY_LIMITS,
     };
-    const mayJoin = !('start' in run.opening) && !bringsNews(run);
+    const mayJoin = !('start' in run.request) && !bringsNews(run);
     try {
       const { firstExecutionRunId } = await this.#client.workflow.start(WORKFLOW, {
         workflowId,
@@ -124,7 +138,7 @@ export class RemoteRuns {
       return this.#client.workflow.getHandle(workflowId, firstExecutionRunId);
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-      throw 'start' in run.opening ? runExists(key) : runLocked(key);
+      throw 'start' in run.request ? runExists(key) : runLocked(key);
     }
   }
 
@@ -136,24 +150,24 @@ export class RemoteRuns {
     const relay = run.listeners.length > 0 ? new EventRelay(run, this.#team.store.journal, ask) : undefined;
     const ended = new AbortController();
     // It fails only for a workflow that has ended, which the result then tells.
-    const cancel = () => this.#persist(() => handle.cancel()).catch(() => {});
+    const cancel = () => this.#retry(() => handle.cancel()).catch(() => {});
     for (const signal of run.abortSignals) signal.addEventListener('abort', cancel, { signal: ended.signal });
     if (isCancelled(run)) void cancel();
     void relay?.follow(ended.signal);
 
-    const result = await this.#persist(() => handle.result()).finally(() => ended.abort());
+    const result = await this.#retry(() => handle.result()).finally(() => ended.abort());
     await relay?.finish(result);
     return result.last.outcome;
   }
 
   /** A run outlives a restart of the server, so whoever follows it does too. */
-  async #persist<Value>(request: () => Promise<Value>): Promise<Value> {
+  async #retry<Value>(request: () => Promise<Value>): Promise<Value> {
     for (;;) {
       try {
         return await request();
       } catch (error) {
         const { cause } = error as Error;
-        if (!isGrpcServiceError(cause) || !PASSING.includes(cause.code)) throw error;
+        if (!isGrpcServiceError(cause) || !TRANSIENT.includes(cause.code)) throw error;
         await sleep(RECONNECT_MS, undefined, { signal: this.#closing.signal });
       }
     }
@@ -184,8 +198,8 @@ const keyOf = ({ scope, runId }: PreparedRun) => ({ scope, runId });
 const isCancelled = (run: PreparedRun) => run.abortSignals.some((signal) => signal.aborted);
 
 /** Whether a `resume` has something to tell the run, which a workflow that is already driving it would not hear. */
-function bringsNews({ opening }: PreparedRun): boolean {
-  if (!('resume' in opening)) return false;
-  const { answers, budget = {} } = opening.resume;
+function bringsNews({ request }: PreparedRun): boolean {
+  if (!('resume' in request)) return false;
+  const { answers, budget = {} } = request.resume;
   return Object.keys(answers).length > 0 || Object.keys(budget).length > 0;
 }

@@ -12,7 +12,7 @@ export function bundleWorkflow(): Promise<WorkflowBundle> {
   bundling ??= bundleWorkflowCode({
     workflowsPath: moduleAt('../workflow/signalbox-run'),
     // The machines keep nothing of a run in their modules, so each workflow need not build them again.
-    preloadModules: [moduleAt('../../../runtime/host/drive-run')],
+    preloadModules: [moduleAt('../../../runtime/runner/runner')],
     logger: new DefaultLogger('ERROR'),
   });
   return bundling;

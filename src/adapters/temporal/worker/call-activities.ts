@@ -1,8 +1,9 @@
 import { Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import type { Workplace } from '../../../runtime/calls/call-session.js';
+import type { CallEnvironment } from '../../../runtime/calls/session.js';
 import { startCall } from '../../../runtime/calls/start-call.js';
-import type { Call } from '../../../runtime/host/site.js';
+import { NOT_NEEDED } from '../../../runtime/core/commands.js';
+import type { Call } from '../../../runtime/runner/backend.js';
 import type { Journal } from '../../../runtime/store/store.js';
 import type { Reason } from '../../../values/error.js';
 import {
@@ -12,11 +13,10 @@ import {
   type Report,
   unseen,
 } from '../protocol.js';
-import { LeaseKeeper } from './lease-keeper.js';
 import { Reporter } from './reporter.js';
+import { SharedLeases } from './shared-leases.js';
 import { withHeartbeat } from './with-heartbeat.js';
 
-const UNNEEDED: Reason = { code: 'aborted', message: 'The run no longer needs this work.' };
 const SHUTDOWN: Reason = {
   code: 'aborted',
   message: 'The worker is shutting down. This function runs again on another.',
@@ -31,37 +31,36 @@ interface Running {
 
 /** The activity that performs a call, and those on the worker's own queue, `mailbox`, that reach it meanwhile. */
 export function callActivities(
-  workplaces: Map<string, Workplace>,
+  environments: Map<string, CallEnvironment>,
   journal: Journal,
   mailbox: string,
 ): CallActivities & MailboxActivities {
   const running = new Map<string, Running>();
-  const leases = new LeaseKeeper(journal);
+  const leases = new SharedLeases(journal);
 
   return {
-    async call({ call: id, team, request, lease }) {
-      const activity = Context.current();
-      const workplace = workplaces.get(team);
-      if (!workplace) throw new Error(`A worker on "${activity.info.taskQueue}" has no team "${team}".`);
+    runCall: ({ call: id, team, request, lease }) =>
+      leases.during(lease, async (guard) => {
+        const activity = Context.current();
+        const environment = environments.get(team);
+        if (!environment) throw new Error(`A worker on "${activity.info.taskQueue}" has no team "${team}".`);
 
-      const reporter = new Reporter(async (mail) => {
-        if (!(await signalWorkflow(activity, { call: id, mailbox, ...mail }))) stop(UNNEEDED);
-      });
-      const call = startCall(request, (message) => reporter.say(message), workplace);
-      const stop = (reason: Reason) => {
-        call.tell({ type: 'abort', reason });
-        reporter.abandon();
-      };
-      activity.cancelled.catch(() =>
-        stop(activity.cancellationDetails?.workerShutdown ? SHUTDOWN : UNNEEDED),
-      );
-      running.set(id, { call, told: 0, stop });
-      const letGo = leases.keep(lease);
-      const rest = await withHeartbeat(() => reporter.rest);
-      letGo();
-      running.delete(id);
-      return { call: id, mailbox, ...rest };
-    },
+        const reporter = new Reporter(async (mail) => {
+          if (!(await signalWorkflow(activity, { call: id, mailbox, ...mail }))) stop(NOT_NEEDED);
+        });
+        const call = startCall(request, (message) => reporter.say(message), { ...environment, lease: guard });
+        const stop = (reason: Reason) => {
+          call.tell({ type: 'abort', reason });
+          reporter.abandon();
+        };
+        activity.cancelled.catch(() =>
+          stop(activity.cancellationDetails?.workerShutdown ? SHUTDOWN : NOT_NEEDED),
+        );
+        running.set(id, { call, told: 0, stop });
+        const rest = await withHeartbeat(() => reporter.rest);
+        running.delete(id);
+        return { call: id, mailbox, ...rest };
+      }),
 
     async deliver(mail) {
       const target = running.get(mail.call);

@@ -1,33 +1,37 @@
-import type { Journal, Lease } from '../../../runtime/store/store.js';
+import type { Entry } from '../../../runtime/core/entry.js';
+import { describeNewRun } from '../../../runtime/prepare-run.js';
+import { appendAgain } from '../../../runtime/store/journal-writer.js';
+import type { Batch, Journal, Lease } from '../../../runtime/store/store.js';
 import { SignalboxError } from '../../../values/error.js';
 import { fingerprint } from '../../../values/json.js';
-import { leaseLost, runExists } from '../../sql/store-errors.js';
 import type { Commit } from '../protocol.js';
 
-/** Stores a batch once, however often it is tried. Returns the lease to go on with. */
-export async function commitBatch(journal: Journal, commit: Commit, attempt: number): Promise<Lease> {
-  const { run, lease, batch } = commit;
-  if (!lease && !(await journal.find(run))) return journal.create(run, batch);
-  if (attempt > 1) return commitAgain(journal, commit);
-  if (!lease) throw final(runExists(run));
-  await journal.append(lease, batch);
-  return lease;
+/** Stores a batch once, however often the activity is tried. Returns the lease to go on with. */
+export async function commitBatch(
+  journal: Journal,
+  { lease, token, batch }: Commit,
+  attempt: number,
+): Promise<Lease> {
+  if (!lease) return createRun(journal, batch, token, attempt);
+  try {
+    return attempt > 1
+      ? await appendAgain(journal, lease, batch)
+      : await journal.append(lease, batch).then(() => lease);
+  } catch (error) {
+    throw journal.idempotent && error instanceof SignalboxError && error.code === 'run-locked'
+      ? final(error)
+      : error;
+  }
 }
 
-/** An earlier try may have stored the batch, or may still be about to. A new lease shuts it out. */
-async function commitAgain(journal: Journal, { run, lease: old, position, batch }: Commit): Promise<Lease> {
-  if (old) await journal.release(old);
-  const lease = await journal.acquire(run);
-  try {
-    const since = (await journal.readEntries(run)).slice(position);
-    if (since.length === 0) await journal.append(lease, batch);
-    else if (fingerprint(since) !== fingerprint(batch.entries))
-      throw final(old ? leaseLost(run) : runExists(run));
-    return lease;
-  } catch (error) {
-    await journal.release(lease).catch(() => {});
-    throw error;
-  }
+async function createRun(journal: Journal, first: Batch, token: string, attempt: number): Promise<Lease> {
+  const { config } = first.entries[0] as Extract<Entry, { type: 'start' }>;
+  const run = { scope: config.scope, runId: config.runId };
+  // An earlier try may have created the run. Its lease is lost with its reply, and can be taken once it expires.
+  const mayBeOurs = attempt > 1 && !journal.idempotent;
+  if (mayBeOurs && fingerprint(await journal.readEntries(run)) === fingerprint(first.entries))
+    return journal.acquire(run);
+  return journal.create(describeNewRun(config, first), first, token);
 }
 
 export const final = ({ code, message }: SignalboxError) =>

@@ -1,8 +1,7 @@
 import { ApplicationFailure, activityInfo } from '@temporalio/activity';
 import type { RunKey } from '../../../digest/knowledge.js';
-import type { Entry } from '../../../runtime/host/entry.js';
-import type { Opening } from '../../../runtime/host/run-driver.js';
-import { readJournal, siteOf } from '../../../runtime/store/read-journal.js';
+import type { RunRequest } from '../../../runtime/runner/backend.js';
+import { readBackend, readJournal } from '../../../runtime/store/read-journal.js';
 import type { Lease, Store } from '../../../runtime/store/store.js';
 import { SignalboxError, toReason } from '../../../values/error.js';
 import type { SharedTeam } from '../cluster-options.js';
@@ -11,8 +10,8 @@ import { getJson } from '../stored-json.js';
 import { commitBatch, final } from './commit-batch.js';
 import { withHeartbeat } from './with-heartbeat.js';
 
-/** The errors that time may mend. */
-const PASSING = new Set(['store-failed', 'run-locked']);
+/** The errors that may go away by themselves. */
+const TRANSIENT = new Set(['store-failed', 'run-locked']);
 
 export function journalActivities(store: SharedTeam['store'], teams: string[]): JournalActivities {
   const { journal } = store;
@@ -23,11 +22,11 @@ export function journalActivities(store: SharedTeam['store'], teams: string[]): 
       const message = `A worker on "${taskQueue}" has no team "${team}". It serves: ${teams.join(', ')}.`;
       throw new SignalboxError('wrong-team', message);
     }
-    const opening: Opening = JSON.parse((await getJson(store.payloads, run, keys)).toString());
-    if ('start' in opening) return { opening };
+    const request: RunRequest = JSON.parse((await getJson(store.payloads, run, keys)).toString());
+    if ('start' in request) return { request };
     const lease = await acquire(store, run);
     try {
-      return { opening, lease, past: await readJournal(store, run) };
+      return { request, lease, stored: await readJournal(store, run) };
     } catch (error) {
       await journal.release(lease).catch(() => {});
       throw error;
@@ -35,8 +34,8 @@ export function journalActivities(store: SharedTeam['store'], teams: string[]): 
   }
 
   return {
-    open: (input) => asActivity(() => open(input)),
-    commit: (commit) =>
+    openRun: (input) => asActivity(() => open(input)),
+    commitBatch: (commit) =>
       asActivity(async () => {
         const lease = await commitBatch(journal, commit, activityInfo().attempt);
         if ((commit.batch.status ?? 'running') === 'running') return { lease };
@@ -54,7 +53,7 @@ async function acquire({ journal }: Store, run: RunKey): Promise<Lease> {
   } catch (error) {
     if (!(error instanceof SignalboxError) || error.code !== 'run-locked' || activityInfo().attempt > 1)
       throw error;
-    throw siteOf((await journal.readEntries(run)) as Entry[]) ? error : final(error);
+    throw (await readBackend(journal, run)) ? error : final(error);
   }
 }
 
@@ -63,7 +62,7 @@ async function asActivity<Value>(work: () => Promise<Value>): Promise<Value> {
     return await withHeartbeat(work);
   } catch (error) {
     const { code, message } = toReason(error, 'store-failed');
-    const nonRetryable = !PASSING.has(code) || (error instanceof SignalboxError && !error.retryable);
+    const nonRetryable = !TRANSIENT.has(code) || (error instanceof SignalboxError && !error.retryable);
     throw ApplicationFailure.create({ message, type: code, nonRetryable });
   }
 }

@@ -1,4 +1,4 @@
-import type { FromCall } from '../../../runtime/host/site.js';
+import { endsCall, type FromCall } from '../../../runtime/core/commands.js';
 import type { Mail } from '../protocol.js';
 import { INLINE_BYTES } from '../reference-codec.js';
 
@@ -21,7 +21,7 @@ export class Reporter {
   #sent = 0;
   #progressReports = 0;
   #sentAt = 0;
-  /** When the next report is due, though there be nothing to say. */
+  /** When the next report is due, even if there is nothing to say. */
   #greetAt = performance.now() + GREETING_MS;
   #retryAt = 0;
   #ended = false;
@@ -36,7 +36,7 @@ export class Reporter {
   say(message: FromCall): void {
     if (this.#ended) return;
     this.#unsent.push(message);
-    this.#ended = message.type === 'done' || message.type === 'failed' || message.type === 'lost';
+    this.#ended = endsCall(message);
     this.#wake();
   }
 
@@ -52,7 +52,7 @@ export class Reporter {
       const wait = this.#dueAt() - performance.now();
       if (wait > 0) await this.#sleep(wait);
       else await this.#sendUnsent();
-      // What a function says in one breath goes together, and with its result if that follows at once.
+      // What a function says without waiting goes together, and with its result if that follows at once.
       await new Promise(setImmediate);
     }
     return { from: this.#sent, messages: this.#unsent };

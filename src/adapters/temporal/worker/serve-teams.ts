@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
-import type { Workplace } from '../../../runtime/calls/call-session.js';
+import type { CallEnvironment } from '../../../runtime/calls/session.js';
 import { systemClock } from '../../../runtime/clock.js';
 import { nestAround } from '../../../runtime/nest-around.js';
 import { type SharedTeam, unreachable } from '../cluster-options.js';
@@ -20,9 +20,9 @@ export async function serveTeams(
   options: TeamWorkerOptions & { taskQueue: string },
 ): Promise<TeamWorker> {
   const { address, tls, apiKey, namespace, taskQueue, maxCachedWorkflows } = options;
-  const workplaces = new Map(teams.map((team) => [team.terms.name, toWorkplace(team, options)]));
+  const environments = new Map(teams.map((team) => [team.config.name, toEnvironment(team, options)]));
   const mailbox = `${taskQueue}/worker-${randomUUID()}`;
-  const { call, ...mailboxActivities } = callActivities(workplaces, store.journal, mailbox);
+  const { runCall, ...mailboxActivities } = callActivities(environments, store.journal, mailbox);
 
   const connection = await NativeConnection.connect({ address, tls, apiKey }).catch((cause) => {
     throw unreachable(address, cause);
@@ -35,7 +35,7 @@ export async function serveTeams(
     {
       taskQueue,
       workflowBundle,
-      activities: journalActivities(store, [...workplaces.keys()]),
+      activities: journalActivities(store, [...environments.keys()]),
       maxCachedWorkflows,
       // How long the runs that a dead worker had in memory wait for it.
       stickyQueueScheduleToStartTimeout: 3000,
@@ -44,7 +44,7 @@ export async function serveTeams(
     },
     {
       taskQueue: callQueueOf(taskQueue),
-      activities: { call },
+      activities: { runCall },
       maxConcurrentActivityTaskExecutions: options.maxConcurrentCalls ?? MAX_CONCURRENT_CALLS,
     },
     { taskQueue: mailbox, activities: mailboxActivities },
@@ -84,7 +84,7 @@ function runTogether(workers: Worker[], connection: NativeConnection): Omit<Team
   };
 }
 
-function toWorkplace(team: SharedTeam, options: TeamWorkerOptions): Workplace {
+function toEnvironment(team: SharedTeam, options: TeamWorkerOptions): CallEnvironment {
   return {
     team,
     clock: systemClock,

@@ -19,8 +19,8 @@ const brief = activities(1);
 
 /** The run's journal, as the workflow reaches it. It rejects with the store's own errors. */
 export const journal: JournalActivities = {
-  open: (input) => patient.open(input).catch(rethrow),
-  commit: (commit) => patient.commit(commit).catch(rethrow),
+  openRun: (input) => patient.openRun(input).catch(rethrow),
+  commitBatch: (commit) => patient.commitBatch(commit).catch(rethrow),
   // A lease that cannot be given back expires.
   release: (lease) => brief.release(lease).catch(() => {}),
 };

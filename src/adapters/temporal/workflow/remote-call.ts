@@ -1,5 +1,6 @@
 import { CancellationScope, proxyActivities, workflowInfo } from '@temporalio/workflow';
-import type { Call, FromCall, ToCall } from '../../../runtime/host/site.js';
+import type { FromCall, ToCall } from '../../../runtime/core/commands.js';
+import type { Call } from '../../../runtime/runner/backend.js';
 import type { Reason } from '../../../values/error.js';
 import {
   type CallActivities,
@@ -9,15 +10,17 @@ import {
   type Report,
   unseen,
 } from '../protocol.js';
+import type { ActivityGate } from './activity-gate.js';
 import { shieldedScope } from './shielded-scope.js';
 
 /** A run's end waits this long for an abort to arrive. One that does not is left to the next heartbeat. */
 const ABORT_TIMEOUT_MS = 3000;
 
-type Order = Parameters<CallActivities['call']>[0];
+type Order = Parameters<CallActivities['runCall']>[0];
 
 /** What a call needs of its workflow. */
 export interface Caller {
+  gate: ActivityGate;
   hear(message: FromCall): void;
   /** The worker has died, or could not hand back the call's end. */
   lose(cause: unknown): void;
@@ -44,17 +47,17 @@ export class RemoteCall implements Call {
   constructor(order: Order, caller: Caller) {
     this.#id = order.call;
     this.#caller = caller;
-    const { call } = proxyActivities<CallActivities>({
+    const { runCall } = proxyActivities<CallActivities>({
       taskQueue: callQueueOf(workflowInfo().taskQueue),
       summary: [order.request.effect.name, ...order.request.path].join(' ').slice(0, 100),
-      // The host keeps the timeouts, and restarts a call with the steps and signals that it has by then.
+      // The core keeps the timeouts, and restarts a call with the steps and signals that it has by then.
       startToCloseTimeout: '10 years',
       retry: { maximumAttempts: 1 },
       heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
       cancellationType: 'TRY_CANCEL',
     });
-    this.#scope
-      .run(() => call(order))
+    caller.gate
+      .startCall(() => this.#scope.run(() => runCall(order)))
       .then(
         (last) => {
           this.#end();
@@ -104,13 +107,13 @@ export class RemoteCall implements Call {
       startToCloseTimeout: HEARTBEAT_TIMEOUT_MS,
       cancellationType: 'ABANDON',
     });
-    // What the host has to say in this turn goes together.
+    // What the runner has to say in this turn goes together.
     await Promise.resolve();
     while (this.#unsent.length > 0 && !this.#over) {
       const mail = { call: this.#id, from: this.#told, messages: this.#unsent.splice(0) };
       this.#told += mail.messages.length;
       // It is retried for as long as the call lives. If the worker is dead, the next call gets these in its request.
-      await this.#scope.run(() => deliver(mail)).catch(() => {});
+      await this.#caller.gate.start(() => this.#scope.run(() => deliver(mail))).catch(() => {});
     }
     this.#delivering = false;
   }
@@ -123,6 +126,7 @@ export class RemoteCall implements Call {
       taskQueue: this.#mailbox,
       scheduleToCloseTimeout: ABORT_TIMEOUT_MS,
     });
-    this.#caller.waitFor(CancellationScope.nonCancellable(() => abort({ call: this.#id, reason })));
+    const send = () => CancellationScope.nonCancellable(() => abort({ call: this.#id, reason }));
+    this.#caller.waitFor(this.#caller.gate.start(send));
   }
 }

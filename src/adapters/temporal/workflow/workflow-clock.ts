@@ -25,9 +25,7 @@ export class WorkflowClock implements Clock {
   setTimer(ms: number, fire: () => void): () => void {
     const timer = { at: this.now() + ms, fire };
     this.#timers.add(timer);
-    // A timer is a round trip to the server, which would make "at once" take up to a second.
-    if (ms <= 0) Promise.resolve().then(() => this.#fireUpTo(timer.at));
-    else this.#wakeBy(timer.at);
+    this.#wakeBy(timer.at);
     return () => this.#timers.delete(timer);
   }
 

@@ -1,40 +1,42 @@
 import { ActivityFailure, CancellationScope, workflowInfo } from '@temporalio/workflow';
 import type { RunEvent } from '../../../machines/run-event.js';
-import type { Call, CallRequest, Controls, FromCall, Past, Site } from '../../../runtime/host/site.js';
+import type { CallRequest, FromCall } from '../../../runtime/core/commands.js';
+import type { Backend, Call, RunControls } from '../../../runtime/runner/backend.js';
+import type { StoredRun } from '../../../runtime/store/read-journal.js';
 import type { Batch, Lease } from '../../../runtime/store/store.js';
-import { clip } from '../../../values/clip.js';
 import { SignalboxError, toReason } from '../../../values/error.js';
 import {
+  BACKEND,
   type Feed,
   type LastEvent,
   type Opened,
   type Report,
   type RunInput,
   type RunResult,
-  SITE,
 } from '../protocol.js';
+import { ActivityGate } from './activity-gate.js';
 import { checkHistory } from './check-history.js';
 import { journal } from './journal.js';
 import { RemoteCall } from './remote-call.js';
 import { WorkflowClock } from './workflow-clock.js';
 
-const TITLE_LENGTH = 200;
 /** A call that has outlived this many workers may be what kills them. */
 const MAX_LOSSES = 5;
 
 /** A run in a workflow: its commits and calls are activities, on whichever worker is free. */
-export class WorkflowSite implements Site {
+export class WorkflowBackend implements Backend {
+  readonly name = BACKEND;
   readonly clock = new WorkflowClock();
   readonly #input: RunInput;
+  readonly #gate = new ActivityGate();
   readonly #calls = new Map<string, RemoteCall>();
   readonly #losses = new Map<string, number>();
   readonly #unfinished: Promise<unknown>[] = [];
   readonly #feed: Feed = { after: 0, upTo: 0, progress: [] };
   #opened: Opened | undefined;
-  #controls: Controls | undefined;
+  #controls: RunControls | undefined;
   #cancelled: boolean;
   #lease: Lease | undefined;
-  #position = 0;
   #reports = 0;
   #committing: Promise<unknown> | undefined;
   #last: LastEvent | undefined;
@@ -45,18 +47,20 @@ export class WorkflowSite implements Site {
     this.#cancelled = input.cancelled;
   }
 
-  /** Takes what the store said of the run, before the host opens it. */
+  /** Takes what the store said of the run, before the runner opens it. */
   take(opened: Opened): void {
     this.#opened = opened;
     this.#lease = opened.lease;
-    this.#position = opened.past?.entries.length ?? 0;
-    this.#feed.after = this.#feed.upTo = opened.past?.lastEvent?.seq ?? 0;
+    this.#feed.after = this.#feed.upTo = opened.stored?.lastEvent?.seq ?? 0;
   }
 
-  async open(controls: Controls): Promise<Past | undefined> {
+  /** Temporal already shares a worker between its workflows. */
+  async nextTurn(): Promise<void> {}
+
+  async open(controls: RunControls): Promise<StoredRun | undefined> {
     this.#controls = controls;
     if (this.#cancelled) controls.cancel();
-    return this.#opened?.past;
+    return this.#opened?.stored;
   }
 
   async commit(batch: Batch): Promise<void> {
@@ -67,11 +71,12 @@ export class WorkflowSite implements Site {
     await committing;
   }
 
-  call(request: CallRequest, hear: (message: FromCall) => void): Call {
+  startCall(request: CallRequest, hear: (message: FromCall) => void): Call {
     const id = `${workflowInfo().runId}/${this.#calls.size}`;
     const call = new RemoteCall(
-      { call: id, team: this.#input.team, request, lease: this.#lease },
+      { call: id, team: this.#input.team, request, lease: this.#lease as Lease },
       {
+        gate: this.#gate,
         hear,
         lose: (cause) => hear(this.#afterLoss(request.job, cause)),
         waitFor: (work) => this.#unfinished.push(work.catch(() => {})),
@@ -115,24 +120,12 @@ export class WorkflowSite implements Site {
 
   result(): RunResult {
     if (!this.#last) throw new SignalboxError('stalled', 'The run ended without an outcome.');
-    return { after: this.#feed.after, last: this.#last };
+    return { after: this.#feed.after, upTo: this.#feed.upTo, last: this.#last };
   }
 
   async #commit(batch: Batch): Promise<void> {
-    const { run, team } = this.#input;
-    const opening = this.#opened?.opening;
-    const title = opening && 'start' in opening ? clip(opening.start.task.ticket, TITLE_LENGTH) : '';
-    const entries = batch.entries.map((entry) =>
-      entry.type === 'start' || entry.type === 'resume' ? { ...entry, site: SITE } : entry,
-    );
-    const { lease } = await journal.commit({
-      run: { ...run, team, title, createdAt: batch.events[0]?.at ?? this.clock.now() },
-      lease: this.#lease,
-      position: this.#position,
-      batch: { ...batch, entries },
-    });
+    const { lease } = await journal.commitBatch({ lease: this.#lease, token: workflowInfo().runId, batch });
     this.#lease = lease;
-    this.#position += entries.length;
   }
 
   #afterLoss(job: string, error: unknown): FromCall {
