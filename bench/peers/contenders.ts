@@ -10,6 +10,10 @@ export const contenders = {
   'langgraph-sqlite': async () => (await import('./contenders/langgraph-sqlite.ts')).onSqlite,
   mastra: async () => (await import('./contenders/mastra.ts')).mastra,
   loop: async () => (await import('./contenders/plain-loop.ts')).plainLoop,
-} satisfies Record<string, () => Promise<(work: Work, folder: string) => Contender>>;
+  build: async () => (await import('./contenders/signalbox-build.ts')).inMemory(),
+  'build-sqlite': async () => (await import('./contenders/signalbox-build.ts')).onSqlite(),
+  release: async (release) => (await import('./contenders/signalbox-build.ts')).inMemory(release),
+  'release-sqlite': async (release) => (await import('./contenders/signalbox-build.ts')).onSqlite(release),
+} satisfies Record<string, (release?: string) => Promise<(work: Work, folder: string) => Contender>>;
 
 export type Name = keyof typeof contenders;

@@ -17,19 +17,23 @@ export interface CpuPlan {
   rounds: number;
   /** Where each process writes a CPU profile. */
   profiles?: string;
+  /** The folder from which the `release` contenders load the package. */
+  release?: string;
 }
 
 /**
  * The contenders take turns, one batch at a time. Each has a process of its own: in a shared one they would pay
  * for each other's garbage, and a peer's AsyncLocalStorage would slow everyone's promises.
  */
-export async function measureCpu({ names, sizes, rounds, profiles }: CpuPlan) {
+export async function measureCpu({ names, sizes, rounds, profiles, release }: CpuPlan) {
   const folder = mkdtempSync(join(tmpdir(), 'signalbox-bench-'));
   const lanes = names.map((name) => {
     const flags = profiles
       ? ['--cpu-prof', `--cpu-prof-dir=${profiles}`, `--cpu-prof-name=${name}.cpuprofile`]
       : [];
-    const child = startProcess('./time-runs.ts', [name, folder], flags);
+    const args = release ? [name, folder, release] : [name, folder];
+    // This process's own flags may hold the loader that runs TypeScript.
+    const child = startProcess('./time-runs.ts', args, [...process.execArgv, ...flags]);
     return { name, child, ready: child.next() };
   });
   const timings = new Map(names.map((name) => [name, new Map(sizes.map((size) => [size, [] as Timing[]]))]));

@@ -11,8 +11,10 @@ const { values, positionals } = parseArgs({
 });
 const sizes = values.sizes.split(',').map(Number);
 const names = [...new Set(['xstate', 'signalbox', ...positionals])] as Name[];
-if (!names.every((name) => name in contenders) || !sizes.every((size) => size >= 1 && size <= 32)) {
-  throw new Error(`Sizes are 1 to 32, and the contenders are ${Object.keys(contenders).join(', ')}.`);
+// A release must be given a folder, which only ../release.ts does.
+const known = Object.keys(contenders).filter((name) => !name.startsWith('release'));
+if (!names.every((name) => known.includes(name)) || !sizes.every((size) => size >= 1 && size <= 32)) {
+  throw new Error(`Sizes are 1 to 32, and the contenders are ${known.join(', ')}.`);
 }
 
 const cpu = await measureCpu({ names, sizes, rounds: 11, profiles: values.profiles });

@@ -12,8 +12,8 @@ export interface Timing {
   durability?: Durability;
 }
 
-const [name, folder] = process.argv.slice(2) as [Name, string];
-const create = await contenders[name]();
+const [name, folder, release] = process.argv.slice(2) as [Name, string, string?];
+const create = await contenders[name](release);
 const teams = new Map<number, ReturnType<typeof createTeam>>();
 
 function createTeam(size: number) {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import Database from 'libsql';
+import * as library from '#signalbox';
 import { sqliteStore } from '#signalbox/adapters/sqlite/index';
 import type { Contender, Durability, Work } from '../job.ts';
-import { signalbox } from './signalbox.ts';
+import { signalboxTeam } from './signalbox-team.ts';
 
 export function onSqlite(work: Work, folder: string): Contender {
   // A store hides its connection, so it is caught as the store sets it up.
@@ -21,5 +22,5 @@ export function onSqlite(work: Work, folder: string): Contender {
     journalMode: String(pragma('journal_mode')),
     synchronous: Number(pragma('synchronous')),
   };
-  return { ...signalbox(work, { store }), durability: () => durability };
+  return { ...signalboxTeam(library, work, { store }), durability: () => durability };
 }
