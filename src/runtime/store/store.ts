@@ -1,6 +1,7 @@
 import type { KnowledgeRepository, RunKey } from '../../digest/knowledge.js';
 import type { Status } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
+import type { Json } from '../../values/json.js';
 
 /** Where runs and what was learned from them are kept. */
 export interface Store {
@@ -8,6 +9,24 @@ export interface Store {
   knowledge: KnowledgeRepository;
   /** Needed only on Temporal, which passes large values by reference. */
   payloads?: PayloadRepository;
+  /** Needed only to answer, steer or cancel a run through its handle. */
+  commands?: CommandRepository;
+}
+
+/** An answer, correction or cancellation that waits for its run's holder. It is JSON, and opaque to a store. */
+export interface StoredCommand extends RunKey {
+  id: string;
+  command: Json;
+}
+
+/** Keeps commands until they are taken. Anyone may write here, without a lease. `journal.delete` removes a run's. */
+export interface CommandRepository {
+  /** Adding the same `id` again changes nothing. Throws `run-not-found`. */
+  add(command: StoredCommand): Promise<void>;
+  /** The commands of these runs, or of all runs of these teams, oldest first. It is one query. */
+  list(filter: { runs: RunKey[] } | { teams: string[] }): Promise<StoredCommand[]>;
+  /** Does nothing if the command is not there. */
+  remove(run: RunKey, id: string): Promise<void>;
 }
 
 /** Keeps a run's large values. `journal.delete` removes them with the run. */
@@ -32,10 +51,16 @@ export interface NewRun extends RunKey {
   title: string;
   /** Milliseconds since the epoch. */
   createdAt: number;
+  /** The run option of that name. */
+  metadata?: Json;
+  /** The conversation that the run is a turn of. */
+  thread?: string;
+  /** The whole ticket. Only a journal that has `search` is given it, and no summary holds it. */
+  ticket?: string;
 }
 
 /** A run as a list shows it. */
-export interface RunSummary extends NewRun {
+export interface RunSummary extends Omit<NewRun, 'ticket'> {
   status: RunStatus;
   /** The `at` of its last event, or `createdAt`. */
   updatedAt: number;
@@ -47,7 +72,43 @@ export interface Batch {
   events: RunEvent[];
   /** Present when the run's status changes. */
   status?: RunStatus;
+  /** How many entries the run has before this batch. An `idempotent` journal uses it to recognize a repeat. */
   position?: number;
+}
+
+/** Which runs `search` finds. A run must match every field that is given. */
+export interface RunFilter {
+  scope?: string;
+  runId?: string;
+  team?: string;
+  thread?: string;
+  status?: RunStatus;
+  /** Whether the run is `running` with no live lease. */
+  stalled?: boolean;
+  /** Words that the ticket must all have, in any order and letter case. */
+  text?: string;
+  /** Only runs that have ended, with an `updatedAt` before this time. A waiting run has not ended. */
+  endedBefore?: number;
+  /** Only runs that come after this one in the list. */
+  after?: Pick<RunSummary, 'createdAt' | 'scope' | 'runId'>;
+  limit: number;
+}
+
+/** A run that `search` found. */
+export interface ListedRun extends RunSummary {
+  /** It is `running`, but nobody holds it. */
+  stalled: boolean;
+}
+
+/** The last event of a run that a reader has. */
+export interface EventCursor extends RunKey {
+  afterSeq: number;
+}
+
+/** A run's status, and its events past a cursor, as they were at one moment. */
+export interface RunUpdate extends RunKey {
+  status: RunStatus;
+  events: RunEvent[];
 }
 
 /** The right to drive one run. */
@@ -65,6 +126,11 @@ export interface Lease extends RunKey {
 export interface Journal {
   /** Adds a `running` run with its first batch, and leases it. Throws `run-exists`. */
   create(run: NewRun, first: Batch, token?: string): Promise<Lease>;
+  /**
+   * Says that a write can be repeated when its reply was lost. `create` with the same `token` then returns the
+   * same lease, and `append` with a `position` that the same lease has already written adds nothing.
+   * Without it, the runtime takes a new lease and reads the entries back before it repeats a write.
+   */
   idempotent?: true;
   /** Throws `run-not-found`, or `run-locked` while another lease is alive. */
   acquire(run: RunKey): Promise<Lease>;
@@ -75,6 +141,10 @@ export interface Journal {
   find(run: RunKey): Promise<RunSummary | undefined>;
   /** Newest first. Every scope, unless one is given. */
   list(filter?: { scope?: string; limit?: number }): Promise<RunSummary[]>;
+  /** Newest first, then by scope and id. Needed by `listRuns`, `deleteRuns`, `describe` and `supervise`. */
+  search?(filter: RunFilter): Promise<ListedRun[]>;
+  /** One update for each run that exists, in one query. Needed to follow a run by its handle. */
+  poll?(cursors: EventCursor[]): Promise<RunUpdate[]>;
   /** Empty for an unknown run. */
   readEntries(run: RunKey): Promise<JournalEntry[]>;
   /** Those whose `seq` is greater than `afterSeq`. Empty for an unknown run. */
