@@ -1,5 +1,6 @@
 import { ROUTES } from '../../src/routes/route.js';
 import { clip } from '../../src/values/clip.js';
+import { abbreviateFile } from '../../src/values/file.js';
 
 const CONFIDENCE = ['high', 'medium', 'low', 'blocker'];
 
@@ -26,7 +27,8 @@ const MAX_ITEMS = 100;
 const MAX_DEPTH = 12;
 
 /** A bounded copy of plain data, without any `context`. An instance of a class, such as a client, is only named. */
-export function copyPayload(value: unknown, holders: unknown[] = []): unknown {
+export function copyPayload(given: unknown, holders: unknown[] = []): unknown {
+  const value = abbreviateFile('', given);
   if (typeof value === 'string') return clip(value, MAX_CHARACTERS);
   if (typeof value === 'bigint') return String(value);
   if (typeof value !== 'object' || value === null) return typeof value === 'function' ? undefined : value;

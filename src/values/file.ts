@@ -83,6 +83,16 @@ export function describeFile({ filename = 'file', mediaType, size }: FileInfo): 
   return `${filename} (${mediaType}, ${formatSize(size)})`;
 }
 
+/**
+ * A replacer for `JSON.stringify` that shows each file by its name, type and size. A `data:` URL that is
+ * not base64 can be read as it is, so it is kept.
+ */
+export function abbreviateFile(_key: string, value: unknown): unknown {
+  if (typeof value === 'string' && !/^data:[^,]*;base64,/i.test(value)) return value;
+  const info = fileInfo(value);
+  return info ? describeFile(info) : value;
+}
+
 function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} kB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;

@@ -1,4 +1,5 @@
 import type { HoldReason, RoutedSignal, Routing } from '../../../src/signals/signal.js';
+import { abbreviateFile } from '../../../src/values/file.js';
 
 export const formatPath = (path: readonly string[]): string => path.join(' › ') || 'coordinator';
 
@@ -25,8 +26,10 @@ export function formatMoment(at: number): string {
   });
 }
 
-export const formatValue = (value: unknown): string =>
-  typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
+export function formatValue(value: unknown): string {
+  const shown = abbreviateFile('', value);
+  return typeof shown === 'string' ? shown : (JSON.stringify(shown, abbreviateFile, 2) ?? '');
+}
 
 export const kindOf = ({ type }: RoutedSignal): string => type.replace('signal.', '');
 

@@ -18,7 +18,7 @@ export const run = defineCommand({
     attach: {
       value: 'NAME=PATH',
       multiple: true,
-      help: 'Attach a text file, a folder, or - for standard input',
+      help: 'Attach text, an image, a PDF, a folder, or - for standard input',
     },
     constraint: { value: 'TEXT', multiple: true, help: 'A rule that reaches every specialist word for word' },
     route: { value: 'ROUTE', help: 'Where to start: fast, standard (the default) or deep' },

@@ -14,20 +14,31 @@ export async function readText(
   name: string,
   limit: SizeLimit,
 ): Promise<string | undefined> {
-  const most = sizeLimits[limit];
+  return decodeText(await readBytes(source, name, limit), name, limit);
+}
+
+/** The bytes of a file or a pipe, gunzipped if need be. It stops at the first chunk past the limit. */
+export async function readBytes(
+  source: AsyncIterable<Buffer>,
+  name: string,
+  limit: SizeLimit,
+): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of source) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > most) break;
+    if (size > sizeLimits[limit]) return Buffer.concat(chunks);
   }
-  let bytes: Buffer = Buffer.concat(chunks);
-  if (bytes[0] === 0x1f && bytes[1] === 0x8b && size <= most) bytes = gunzip(bytes, name, limit);
+  const bytes = Buffer.concat(chunks);
+  return bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzip(bytes, name, limit) : bytes;
+}
 
+/** Gives `undefined` for binary data of any size, and refuses text that is past the limit. */
+export function decodeText(bytes: Buffer, name: string, limit: SizeLimit): string | undefined {
   const utf16 = findUtf16(bytes);
   if (isBinary(new TextDecoder(utf16 ?? 'utf-8').decode(bytes.subarray(0, SAMPLE)))) return undefined;
-  if (size > most) throw pastSizeLimit(name, limit);
+  if (bytes.length > sizeLimits[limit]) throw pastSizeLimit(name, limit);
   if (utf16 || isUtf8(bytes)) return new TextDecoder(utf16).decode(bytes);
   warn(`${name} is not all UTF-8. The lines that are not were read as Windows-1252.`);
   return decodeByLine(bytes);

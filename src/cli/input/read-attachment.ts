@@ -1,23 +1,23 @@
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { SignalboxError } from '../../values/error.js';
+import { type FileValue, file } from '../../values/file.js';
 import { pastSizeLimit, sizeLimits } from '../../values/limits.js';
 import { usageError } from '../command.js';
 import { warn } from '../print.js';
-import { notText, readText } from './decode-text.js';
+import { decodeText, readBytes, readText } from './decode-text.js';
+import { detectMediaType } from './detect-media-type.js';
 
 const MAX_NAMED = 5;
 
-/** A file's text, or a folder's files as an object of relative path to text. */
-export async function readAttachment(given: string): Promise<string | Record<string, string>> {
+/** A file's text, an image or a PDF, or a folder's text files as an object of relative path to text. */
+export async function readAttachment(given: string): Promise<string | FileValue | Record<string, string>> {
   // No shell but bash expands the tilde in `name=~/path`.
   const path = given.replace(/^~(?=$|\/)/, homedir);
   try {
     if (statSync(path).isDirectory()) return await readFolder(path);
-    const text = await readText(createReadStream(path), path, 'attachments');
-    if (text === undefined) throw notText(path);
-    return text;
+    return await readTextOrFile(createReadStream(path), path, basename(path).replace(/\.gz$/i, ''));
   } catch (error) {
     if (error instanceof SignalboxError) throw error;
     const { code, message } = error as NodeJS.ErrnoException;
@@ -27,14 +27,34 @@ export async function readAttachment(given: string): Promise<string | Record<str
   }
 }
 
+/** `name` is what an error calls the source. */
+export async function readTextOrFile(
+  source: AsyncIterable<Buffer>,
+  name: string,
+  filename?: string,
+): Promise<string | FileValue> {
+  const bytes = await readBytes(source, name, 'attachments');
+  const mediaType = detectMediaType(bytes);
+  if (mediaType) {
+    if ((bytes.length * 4) / 3 > sizeLimits.attachments)
+      throw pastSizeLimit(`${name}, in base64,`, 'attachments');
+    return file(bytes, { mediaType, filename });
+  }
+  const text = decodeText(bytes, name, 'attachments');
+  if (text !== undefined) return text;
+  throw usageError(
+    `${name} is binary data, with NUL or other control bytes. It must be text in UTF-8 or UTF-16, a PDF, or a PNG, JPEG, GIF, WebP, HEIC, AVIF, TIFF or BMP image.`,
+  );
+}
+
 async function readFolder(root: string): Promise<Record<string, string>> {
   const texts = new Map<string, string>();
   const skipped: string[] = [];
   let size = 0;
   for (const { path, isFile } of walk(root)) {
-    const file = join(root, path);
+    const fullPath = join(root, path);
     // A link is not followed, since it may lead to a file that was never meant to be shared.
-    const text = isFile ? await readText(createReadStream(file), file, 'attachments') : undefined;
+    const text = isFile ? await readText(createReadStream(fullPath), fullPath, 'attachments') : undefined;
     if (text === undefined) skipped.push(path);
     else texts.set(path, text);
     size += text?.length ?? 0;

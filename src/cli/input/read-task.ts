@@ -1,8 +1,7 @@
 import type { TaskInput } from '../../runtime/prepare-run.js';
-import type { SizeLimit } from '../../values/limits.js';
 import { usageError } from '../command.js';
 import { notText, readText } from './decode-text.js';
-import { readAttachment } from './read-attachment.js';
+import { readAttachment, readTextOrFile } from './read-attachment.js';
 import { readPairs } from './read-pairs.js';
 
 const STDIN = '-';
@@ -20,7 +19,10 @@ export async function readTask(
   const attachments = new Map<string, unknown>();
   for (const [name, path] of paths) {
     if (path === '') throw usageError(`--attach ${name}= needs a path.`);
-    attachments.set(name, await (path === STDIN ? readStdin('attachments') : readAttachment(path)));
+    attachments.set(
+      name,
+      await (path === STDIN ? readTextOrFile(process.stdin, 'Standard input') : readAttachment(path)),
+    );
   }
   const text = ticket === undefined || ticket === STDIN ? await readStdinTicket() : ticket;
   if (text.trim() === '') throw usageError(NO_TICKET);
@@ -29,11 +31,7 @@ export async function readTask(
 
 /** Without the line break that `echo` and editors add. */
 async function readStdinTicket(): Promise<string> {
-  return (await readStdin('ticket')).replace(/\r?\n$/, '');
-}
-
-async function readStdin(limit: SizeLimit): Promise<string> {
-  const text = await readText(process.stdin, 'Standard input', limit);
+  const text = await readText(process.stdin, 'Standard input', 'ticket');
   if (text === undefined) throw notText('Standard input');
-  return text;
+  return text.replace(/\r?\n$/, '');
 }

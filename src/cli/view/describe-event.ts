@@ -1,6 +1,7 @@
 import type { Result } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { RunEventOf } from '../../runtime/read-trace.js';
+import { abbreviateFile } from '../../values/file.js';
 import { groupBy } from '../../values/group-by.js';
 import { describeDigest, labelled } from './describe-digest.js';
 import { describeSignal, matters } from './describe-signal.js';
@@ -60,7 +61,9 @@ export function describeEvent(event: RunEvent, whole: boolean): string[] {
         ? [`${paint.magenta(`? ${line(event.question.id)}`)}${team}: ${line(event.question.text)}`]
         : [];
     case 'question.answered':
-      return [`${paint.magenta(`? ${line(event.id)}`)} answered: ${line(JSON.stringify(event.answer))}`];
+      return [
+        `${paint.magenta(`? ${line(event.id)}`)} answered: ${line(JSON.stringify(event.answer, abbreviateFile))}`,
+      ];
     case 'question.withdrawn':
       return [`${paint.magenta(`? ${line(event.id)}`)} withdrawn`];
     case 'input.refused':

@@ -30,12 +30,42 @@ test('a line in an old encoding is read with a warning, and spoils no other', as
   expect(warn).toHaveBeenCalledWith(expect.stringContaining('Windows-1252'));
 });
 
+test.each([
+  ['image/png', PNG.toString('latin1')],
+  ['image/jpeg', '\xff\xd8\xff\xe1\0\x10Exif'],
+  ['image/gif', 'GIF89a\x01\0\x01\0\x80\0\0'],
+  ['image/webp', 'RIFF\n\0\0\0WEBPVP8 '],
+  ['image/heic', '\0\0\0\x18ftypheic'],
+  ['image/avif', '\0\0\0\x1cftypavif'],
+  ['image/tiff', 'II*\0\x08\0\0\0'],
+  ['image/bmp', 'BM:\0\0\0\0\0\0\x006\0\0\0'],
+  ['application/pdf', '%PDF-1.7\n'],
+  ['application/pdf', '\xef\xbb\xbf\r\n%PDF-1.4\n'],
+])('%s is told by its content, and keeps every byte', async (mediaType, content) => {
+  const bytes = Buffer.from(content, 'latin1');
+  const expected = { type: 'file', mediaType, filename: 'file', data: bytes.toString('base64') };
+  expect(await read(bytes)).toEqual(expected);
+  expect(await read(gzipSync(bytes))).toEqual(expected);
+});
+
+test.each(['BMW sales', 'GIF89a is a format', 'It starts with %PDF-1.7', '<svg/>'])(
+  '"%s" is text',
+  async (text) => {
+    expect(await read(text)).toBe(text);
+  },
+);
+
 test('an empty file is empty text', async () => {
   expect(await read('')).toBe('');
 });
 
 test.each([
-  ['an image', () => PNG, /is binary data/],
+  ['a zip file', () => Buffer.from('PK\x03\x04\x14\0\0\0'), /is binary data.*a PDF, or a PNG/],
+  [
+    'an image that is too large in base64',
+    () => Buffer.concat([PNG], 49 * 2 ** 20),
+    /file, in base64.*64 MB/,
+  ],
   ['a cut gzip file', () => gzipSync(TEXT).subarray(0, 20), /damaged gzip/],
   [
     'a gzip bomb',
