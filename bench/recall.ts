@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { postgresStore } from 'xstate-signalbox/postgres';
 import { sqliteStore } from 'xstate-signalbox/sqlite';
-import type { KnowledgeRepository, StoredEntry } from '../src/digest/knowledge.js';
+import type { KnowledgeRepository, StoredEntry } from '../src/recall/knowledge.js';
 
 const SIZES = [1_000, 100_000];
 const MAX_RATIO = 5;

@@ -13,7 +13,7 @@ const { exports, bin } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8')
 const WORKFLOW_MODULES = ['src/adapters/temporal/workflow/signalbox-run', 'src/runtime/runner/runner'];
 
 /** All that the root entry needs goes in one chunk, which loads in half the time of a hundred modules. */
-const CORE = /[\\/]src[\\/](values|signals|digest|routes|machines|runtime)[\\/]/;
+const CORE = /[\\/]src[\\/](values|signals|digest|recall|routes|machines|runtime)[\\/]/;
 
 const entries = [...Object.values(exports), bin.signalbox].flatMap(
   (file) => /dist\/(.+)\.js$/.exec(file)?.[1] ?? [],

@@ -1,14 +1,5 @@
 export { checkDigest, type DigestVerdict } from './digest/check-digest.js';
 export type { Digest, Rejection, RejectionCode } from './digest/digest.js';
-export type {
-  KnowledgeEntry,
-  KnowledgeRepository,
-  Learnings,
-  RecallQuery,
-  RunKey,
-  StoredDigest,
-  StoredEntry,
-} from './digest/knowledge.js';
 export type { Budget } from './machines/budget.js';
 export type { TeamCommand } from './machines/coordinator-events.js';
 export type {
@@ -24,6 +15,15 @@ export type {
 export type { EventBody, EventFields, Phase, RunEvent } from './machines/run-event.js';
 export { type DelegationView, type RunView, selectRun } from './machines/select-run.js';
 export type { Task } from './machines/task.js';
+export type {
+  KnowledgeEntry,
+  KnowledgeRepository,
+  Learnings,
+  RecallQuery,
+  RunKey,
+  StoredDigest,
+  StoredEntry,
+} from './recall/knowledge.js';
 export type { Envelope, EnvelopeOverrides } from './routes/envelope.js';
 export type { Route } from './routes/route.js';
 export type { Clock } from './runtime/clock.js';

@@ -5,11 +5,12 @@ import { expect, test } from 'vitest';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
-/** A folder imports only from those before it. The first six make up the root entry. */
+/** A folder imports only from those before it. The first seven make up the root entry. */
 const LAYERS = [
   'src/values',
   'src/signals',
   'src/digest',
+  'src/recall',
   'src/routes',
   'src/machines',
   'src/runtime',
@@ -57,7 +58,7 @@ test('a folder imports only from those above it', () => {
   expect(imports.filter(({ file, target }) => target && layerOf(target) > layerOf(file))).toEqual([]);
 });
 
-test('signals, digest and routes need only zod, and the root entry only xstate and zod', () => {
+test('signals, digest, recall and routes need only zod, and the root entry only xstate and zod', () => {
   expect(packagesUpTo('src/routes')).toEqual(new Set(['zod/mini']));
   expect(packagesUpTo('src/index')).toEqual(new Set(['zod/mini', 'xstate']));
 });

@@ -1,5 +1,5 @@
-import type { RunKey } from '../../src/digest/knowledge.js';
 import type { RunEvent } from '../../src/machines/run-event.js';
+import type { RunKey } from '../../src/recall/knowledge.js';
 import type { RunSummary } from '../../src/runtime/store/store.js';
 
 /** The list holds the newest runs. An older one opens by its address. */

@@ -1,5 +1,5 @@
 import type { Rejection } from '../digest/digest.js';
-import type { KnowledgeEntry } from '../digest/knowledge.js';
+import type { KnowledgeEntry } from '../recall/knowledge.js';
 import { defaultEnvelopes, type Envelope } from '../routes/envelope.js';
 import type { Route } from '../routes/route.js';
 import type { SignalState } from '../signals/admit-signal.js';

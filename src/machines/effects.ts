@@ -1,7 +1,7 @@
 import { fromCallback } from 'xstate';
 import type { PassedDigest } from '../digest/check-plan.js';
 import type { Digest, Rejection } from '../digest/digest.js';
-import type { KnowledgeEntry } from '../digest/knowledge.js';
+import type { KnowledgeEntry } from '../recall/knowledge.js';
 import type { Envelopes } from '../routes/envelope.js';
 import type { Route } from '../routes/route.js';
 import type { RoutedSignal } from '../signals/signal.js';

@@ -1,5 +1,5 @@
 import type { AnyEventObject } from 'xstate';
-import type { TeamLessons } from '../digest/extract-entries.js';
+import type { TeamLessons } from '../recall/extract-entries.js';
 import type { RoutedSignal } from '../signals/signal.js';
 import type { Reason } from '../values/error.js';
 import type { ResultRecord } from './delegations.js';

@@ -1,8 +1,8 @@
 import type { Digest, Rejection } from '../digest/digest.js';
-import type { KnowledgeEntry } from '../digest/knowledge.js';
 import type { Budget } from '../machines/budget.js';
 import type { Action, Conflict, Question, Result } from '../machines/outcome.js';
 import type { Task } from '../machines/task.js';
+import type { KnowledgeEntry } from '../recall/knowledge.js';
 import type { Envelope } from '../routes/envelope.js';
 import type { Route } from '../routes/route.js';
 import type { RoutedOf, RoutedSignal, Signal } from '../signals/signal.js';

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import type { RunKey } from '../digest/knowledge.js';
 import type { Budget } from '../machines/budget.js';
 import type { RunEvent } from '../machines/run-event.js';
 import type { Task } from '../machines/task.js';
+import type { RunKey } from '../recall/knowledge.js';
 import { isDeeper, moveToward } from '../routes/route.js';
 import { requireShape } from '../values/check-shape.js';
 import { clip } from '../values/clip.js';

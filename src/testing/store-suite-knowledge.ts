@@ -1,5 +1,5 @@
 import type { Digest } from '../digest/digest.js';
-import type { KnowledgeRepository, RecallQuery, StoredDigest, StoredEntry } from '../digest/knowledge.js';
+import type { KnowledgeRepository, RecallQuery, StoredDigest, StoredEntry } from '../recall/knowledge.js';
 import { awkwardStrings, type Cases, checkEqual } from './store-suite-checks.js';
 
 const TICKET = 'Checkout latency doubled after the cache deploy';

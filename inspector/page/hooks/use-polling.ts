@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { RunKey } from '../../../src/digest/knowledge.js';
+import type { RunKey } from '../../../src/recall/knowledge.js';
 import type { RunSummary } from '../../../src/runtime/store/store.js';
 import type { Chart } from '../../chart/read-chart.js';
 import type { RunUpdate } from '../../viewer/protocol.js';

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import type { RunKey } from '../../../src/digest/knowledge.js';
+import type { RunKey } from '../../../src/recall/knowledge.js';
 import type { RunSummary } from '../../../src/runtime/store/store.js';
 import { LISTED_RUNS, toFragment } from '../../viewer/protocol.js';
 import { useKeys } from '../hooks/use-keys.js';

@@ -1,6 +1,6 @@
-import type { KnowledgeEntry } from '../../digest/knowledge.js';
 import type { Conflict, Result } from '../../machines/outcome.js';
 import type { Task } from '../../machines/task.js';
+import type { KnowledgeEntry } from '../../recall/knowledge.js';
 import type { RoutedSignal } from '../../signals/signal.js';
 import { paragraphs, quoteAll, section } from './quote-data.js';
 

@@ -1,5 +1,5 @@
-import type { KnowledgeRepository } from '../../digest/knowledge.js';
-import { rankEntries } from '../../digest/rank-entries.js';
+import type { KnowledgeRepository } from '../../recall/knowledge.js';
+import { rankEntries } from '../../recall/rank-entries.js';
 import { encodeEntry, groupByTicket, type TicketRow, toEntries } from '../sql/entry-rows.js';
 import { parseStored } from '../sql/parse-stored.js';
 import { ENTRIES_PER_TOKEN, entryTokens, pickCandidates, queryTokens } from '../sql/recall-index.js';

@@ -1,4 +1,4 @@
-import type { KnowledgeEntry, StoredEntry } from '../../digest/knowledge.js';
+import type { KnowledgeEntry, StoredEntry } from '../../recall/knowledge.js';
 import { groupBy } from '../../values/group-by.js';
 import { parseStored } from './parse-stored.js';
 import { toKey } from './to-key.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import type { RunKey } from '../../digest/knowledge.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import type { Lease } from '../../runtime/store/store.js';
 import { parseStored } from './parse-stored.js';
 

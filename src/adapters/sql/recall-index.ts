@@ -1,5 +1,5 @@
-import type { StoredEntry } from '../../digest/knowledge.js';
-import { entryTerms, recallTerms } from '../../digest/recall-terms.js';
+import type { StoredEntry } from '../../recall/knowledge.js';
+import { entryTerms, recallTerms } from '../../recall/recall-terms.js';
 import { toKey } from './to-key.js';
 
 /** Recall reads only this many of the newest entries for each token, so its cost is flat as a store grows. */

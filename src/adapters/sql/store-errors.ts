@@ -1,4 +1,4 @@
-import type { RunKey } from '../../digest/knowledge.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import { SignalboxError, toReason } from '../../values/error.js';
 
 const nameOf = ({ runId, scope }: RunKey) => `The run "${runId}"${scope ? ` in the scope "${scope}"` : ''}`;

@@ -1,6 +1,6 @@
-import type { RunKey } from '../../digest/knowledge.js';
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import type { CallRequest, FromCall, ToCall } from '../../runtime/core/commands.js';
 import type { RunRequest } from '../../runtime/runner/backend.js';
 import type { StoredRun } from '../../runtime/store/read-journal.js';

@@ -1,5 +1,5 @@
 import type { Payload, PayloadCodec, SerializationContext } from '@temporalio/common';
-import type { RunKey } from '../../digest/knowledge.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import type { PayloadRepository } from '../../runtime/store/store.js';
 import { getJson, putJson } from './stored-json.js';
 import { runKeyOf } from './workflow-id.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { RunKey } from '../../digest/knowledge.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import type { PayloadRepository } from '../../runtime/store/store.js';
 import { SignalboxError } from '../../values/error.js';
 

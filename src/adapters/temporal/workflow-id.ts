@@ -1,4 +1,4 @@
-import type { RunKey } from '../../digest/knowledge.js';
+import type { RunKey } from '../../recall/knowledge.js';
 
 const PREFIX = 'signalbox/';
 

@@ -1,4 +1,4 @@
-import type { KnowledgeEntry } from '../../digest/knowledge.js';
+import type { KnowledgeEntry } from '../../recall/knowledge.js';
 import { defineCommand, readNumber, usageError } from '../command.js';
 import { placeOf } from '../find-run.js';
 import { DEFAULT_SCOPE, storeFlag, withStore } from '../open-store.js';

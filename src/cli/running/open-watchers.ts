@@ -1,5 +1,5 @@
-import type { RunKey } from '../../digest/knowledge.js';
 import type { RunEvent } from '../../machines/run-event.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import type { Inspect } from '../../runtime/run-options.js';
 import type { Store } from '../../runtime/store/store.js';
 import { type FlagValues, readNumber, usageError } from '../command.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import type { RunKey } from '../../digest/knowledge.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import { DEFAULT_FOLDER, makeDefaultFolder, type OpenStore } from '../open-store.js';
 import { warn } from '../print.js';
 

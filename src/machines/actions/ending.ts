@@ -1,5 +1,5 @@
 import { assertEvent } from 'xstate';
-import type { Lesson } from '../../digest/extract-entries.js';
+import type { Lesson } from '../../recall/extract-entries.js';
 import { conclude } from '../conclude.js';
 import { type CoordinatorContext, type Stop, stop } from '../coordinator-context.js';
 import { assign, enqueueActions } from '../coordinator-setup.js';

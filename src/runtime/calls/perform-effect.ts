@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import type { Rejection } from '../../digest/digest.js';
-import { extractEntries } from '../../digest/extract-entries.js';
-import type { KnowledgeRepository } from '../../digest/knowledge.js';
 import type { Effects, Verdict } from '../../machines/effects.js';
 import type { Result } from '../../machines/outcome.js';
+import { extractEntries } from '../../recall/extract-entries.js';
+import type { KnowledgeRepository } from '../../recall/knowledge.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone, type Json, toJson } from '../../values/json.js';

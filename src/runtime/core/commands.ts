@@ -1,9 +1,9 @@
 import type { AnyActorRef, AnyEventObject } from 'xstate';
-import type { TeamLessons } from '../../digest/extract-entries.js';
-import type { RunKey } from '../../digest/knowledge.js';
 import type { Budget } from '../../machines/budget.js';
 import type { Effects } from '../../machines/effects.js';
 import type { Action, Result } from '../../machines/outcome.js';
+import type { TeamLessons } from '../../recall/extract-entries.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import type { CheckedSignal, RoutedSignal } from '../../signals/signal.js';
 import type { Reason } from '../../values/error.js';
 import type { Json } from '../../values/json.js';

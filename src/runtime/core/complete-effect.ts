@@ -1,4 +1,4 @@
-import type { TeamLessons } from '../../digest/extract-entries.js';
+import type { TeamLessons } from '../../recall/extract-entries.js';
 import type { Route } from '../../routes/route.js';
 import type { RoutedSignal } from '../../signals/signal.js';
 import type { CalledEffect } from './commands.js';

@@ -5,7 +5,6 @@ import {
   type InspectionEvent,
   type Observer,
 } from 'xstate';
-import type { TeamLessons } from '../../digest/extract-entries.js';
 import type { Budget } from '../../machines/budget.js';
 import {
   type Assignment,
@@ -21,6 +20,7 @@ import type { Conclusion, Notice } from '../../machines/notices.js';
 import type { Outcome } from '../../machines/outcome.js';
 import type { EventBody, RunEvent } from '../../machines/run-event.js';
 import { hasChange } from '../../machines/version.js';
+import type { TeamLessons } from '../../recall/extract-entries.js';
 import { Mailbox } from '../../signals/mailbox.js';
 import { stamp } from '../../signals/parse-signal.js';
 import type { CheckedSignal } from '../../signals/signal.js';

@@ -1,4 +1,4 @@
-import type { RunKey } from '../../digest/knowledge.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import { SignalboxError } from '../../values/error.js';
 import { fingerprint } from '../../values/json.js';
 import { randomId } from '../random-id.js';

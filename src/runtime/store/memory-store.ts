@@ -1,12 +1,12 @@
+import type { RunEvent } from '../../machines/run-event.js';
 import type {
   KnowledgeEntry,
   KnowledgeRepository,
   RunKey,
   StoredDigest,
   StoredEntry,
-} from '../../digest/knowledge.js';
-import { rankEntries } from '../../digest/rank-entries.js';
-import type { RunEvent } from '../../machines/run-event.js';
+} from '../../recall/knowledge.js';
+import { rankEntries } from '../../recall/rank-entries.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone } from '../../values/json.js';
 import { runNotFound } from './read-journal.js';

@@ -1,5 +1,5 @@
-import type { RunKey } from '../../digest/knowledge.js';
 import type { RunEvent } from '../../machines/run-event.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import { SignalboxError, toReason } from '../../values/error.js';
 import { type Entry, JOURNAL_FORMAT } from '../core/entry.js';
 import { migrateFormat1 } from './format-1.js';

@@ -1,6 +1,6 @@
-import type { KnowledgeRepository, RunKey } from '../../digest/knowledge.js';
 import type { Status } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
+import type { KnowledgeRepository, RunKey } from '../../recall/knowledge.js';
 import type { Json } from '../../values/json.js';
 
 /** Where runs and what was learned from them are kept. */

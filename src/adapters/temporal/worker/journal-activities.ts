@@ -1,5 +1,5 @@
 import { ApplicationFailure, activityInfo } from '@temporalio/activity';
-import type { RunKey } from '../../../digest/knowledge.js';
+import type { RunKey } from '../../../recall/knowledge.js';
 import type { RunRequest } from '../../../runtime/runner/backend.js';
 import { readBackend, readJournal } from '../../../runtime/store/read-journal.js';
 import type { Lease, Store } from '../../../runtime/store/store.js';

@@ -1,8 +1,8 @@
-import type { Digest } from './digest.js';
-import { findStem } from './find-stem.js';
+import type { Digest } from '../digest/digest.js';
+import { findStem } from '../digest/find-stem.js';
+import { foldText, splitWords } from '../digest/split-words.js';
+import { STOP_WORDS } from '../digest/stop-words.js';
 import type { KnowledgeEntry } from './knowledge.js';
-import { foldText, splitWords } from './split-words.js';
-import { STOP_WORDS } from './stop-words.js';
 
 /** A task names its subject early; the rest of a huge text is pasted material. */
 const READ_CHARACTERS = 16_384;

@@ -1,5 +1,5 @@
+import type { Digest } from '../digest/digest.js';
 import type { Confidence } from '../signals/signal.js';
-import type { Digest } from './digest.js';
 
 /** Names one run. Runs are keyed by scope, so two scopes may use one id. */
 export interface RunKey {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { rankEntries } from '../../src/digest/rank-entries.js';
-import { entryTerms, recallTerms } from '../../src/digest/recall-terms.js';
+import { rankEntries } from '../../src/recall/rank-entries.js';
+import { entryTerms, recallTerms } from '../../src/recall/recall-terms.js';
 
 const entry = (ticket, { problemStatement = '', createdAt = 0 } = {}) => ({
   kind: 'from-plan',

@@ -1,4 +1,4 @@
-import { FILLER_WORDS, TASK_WORDS } from './generic-words.js';
+import { FILLER_WORDS, TASK_WORDS } from '../digest/generic-words.js';
 import type { KnowledgeEntry } from './knowledge.js';
 import { digestTerms, recallTerms } from './recall-terms.js';
 

@@ -1,5 +1,5 @@
+import { type Digest, delegationId } from '../digest/digest.js';
 import { clip } from '../values/clip.js';
-import { type Digest, delegationId } from './digest.js';
 import type { Learnings, StoredEntry } from './knowledge.js';
 
 /** Each entry holds its ticket, and later runs record those that they recall. */
