@@ -23,6 +23,10 @@ export function checkEnding(ending: { finishReason: string; rawFinishReason?: st
  */
 export function describeFailure(error: unknown): SignalboxError {
   if (error instanceof SignalboxError) return error;
+  if (isContextOverflow(error)) {
+    const message = `The request does not fit the model's context window: ${messageOf(error)}`;
+    return new SignalboxError('context-overflow', message, { cause: error, retryable: false });
+  }
   const status = statusOf(error);
   const refused = status >= 400;
   return new SignalboxError(
@@ -34,7 +38,32 @@ export function describeFailure(error: unknown): SignalboxError {
 
 /** No reply began, and the provider says that the same request may yet succeed. */
 export function isTransient(error: unknown): boolean {
-  return isRecord(error) && error.isRetryable === true && statusOf(error) !== 200;
+  return (
+    isRecord(error) && error.isRetryable === true && statusOf(error) !== 200 && !isContextOverflow(error)
+  );
+}
+
+/** Providers share no status or code for this, so these are their words. */
+const CONTEXT_OVERFLOW = [
+  /context[_ ](length|window|size|limit)[_ ](has been |is )?exceeded|exceed_context_size/i,
+  /maximum (context|prompt|model) length/i,
+  /(exceeds?|than|past|over) (the |this )?(model'?s? )?(available |max(imum)? )?context/i,
+  /(prompt|input) (is )?too long|request_too_large/i,
+  /input token count.{0,40}exceeds|exceeded model token limit/i,
+  /reduce the length of the (messages|prompt)/i,
+];
+
+function isContextOverflow(error: unknown): boolean {
+  const status = statusOf(error);
+  if (status === 429) return false;
+  return status === 413 || CONTEXT_OVERFLOW.some((words) => words.test(detailsOf(error)));
+}
+
+/** The message and the provider's codes. An error inside a stream is a plain object, and has no response body. */
+function detailsOf(error: unknown): string {
+  if (!isRecord(error)) return messageOf(error);
+  const inner = isRecord(error.error) ? detailsOf(error.error) : '';
+  return [messageOf(error), error.code, error.type, error.responseBody, inner].join(' ');
 }
 
 /** A model, such as one of the SDK's mocks, may have only one of `doGenerate` and `doStream`. */
