@@ -12,6 +12,9 @@ const { exports, bin } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8')
 /** Temporal's bundler is handed these by path. */
 const WORKFLOW_MODULES = ['src/adapters/temporal/workflow/signalbox-run', 'src/runtime/runner/runner'];
 
+/** `startWorker` loads the second by its path from the first, so both must keep their places. */
+const WORKER_MODULES = ['src/adapters/temporal/start-worker', 'src/adapters/temporal/worker/serve-teams'];
+
 /** All that the root entry needs goes in one chunk, which loads in half the time of a hundred modules. */
 const CORE = /[\\/]src[\\/](values|signals|digest|recall|routes|machines|runtime)[\\/]/;
 
@@ -38,7 +41,9 @@ const keepModuleUrls = {
 rmSync(inRoot('dist'), { recursive: true, force: true });
 
 await bundle({
-  input: Object.fromEntries([...entries, ...WORKFLOW_MODULES].map((entry) => [entry, inRoot(`${entry}.ts`)])),
+  input: Object.fromEntries(
+    [...entries, ...WORKFLOW_MODULES, ...WORKER_MODULES].map((entry) => [entry, inRoot(`${entry}.ts`)]),
+  ),
   external: (id, importer) => importer !== undefined && !id.startsWith('.') && !id.startsWith(inRoot('')),
   platform: 'neutral',
   plugins: [keepModuleUrls],

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { memoryStore } from '../runtime/store/memory-store.js';
 import type { Store } from '../runtime/store/store.js';
-import { SignalboxError } from '../values/error.js';
+import { explainMissingPeer } from '../values/optional-peer.js';
 import { usageError } from './command.js';
 import { isPostgresUrl, withoutPassword } from './hide-password.js';
 
@@ -72,10 +72,9 @@ function isFolder(path: string): boolean {
 }
 
 async function openPostgres(url: string): Promise<OpenStore> {
-  const { default: pg } = await import('pg').catch((cause) => {
-    if (cause?.code !== 'ERR_MODULE_NOT_FOUND') throw cause;
-    throw new SignalboxError('missing-dependency', 'A Postgres store needs one more package: npm install pg');
-  });
+  const { default: pg } = await import('pg').catch(
+    explainMissingPeer({ neededBy: 'A Postgres store', install: 'pg' }),
+  );
   const { postgresStore } = await import('../adapters/postgres/index.js');
   const pool = new pg.Pool({ connectionString: url, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
   // The pool replaces an idle connection that breaks, but an unheard error would end the process.

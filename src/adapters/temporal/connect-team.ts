@@ -6,8 +6,8 @@ import { rejectBadAnswers, streamEvents } from '../../runtime/follow-run.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from '../../runtime/prepare-run.js';
 import type { ResumeOptions, RunOptions } from '../../runtime/run-options.js';
 import { requireShape } from '../../values/check-shape.js';
+import { explainMissingPeer } from '../../values/optional-peer.js';
 import { type ClusterOptions, clusterFields, refuseOptions, toSharedTeam } from './cluster-options.js';
-import { loadPeers } from './load-peers.js';
 
 const LOCAL_ONLY = ['context', 'around', 'inspect', 'clock'] as const;
 
@@ -61,7 +61,9 @@ export async function connectTeam<Output, TeamResult, Context>(
 ): Promise<RemoteTeam<Output, TeamResult>> {
   const definition = toSharedTeam(team);
   const cluster = requireShape(z.strictObject(clusterFields), options, 'Temporal options', 'invalid-options');
-  const { RemoteRuns } = await loadPeers(() => import('./client/remote-runs.js'), ['client']);
+  const { RemoteRuns } = await import('./client/remote-runs.js').catch(
+    explainMissingPeer({ neededBy: 'connectTeam', install: '@temporalio/client@1' }),
+  );
   const runs = await RemoteRuns.connect(definition, cluster);
 
   const drive = (run: PreparedRun) => runs.drive(run);

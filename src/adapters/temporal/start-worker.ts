@@ -4,6 +4,7 @@ import type { Around } from '../../runtime/functions.js';
 import { aFunction, count } from '../../runtime/run-options.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
+import { explainMissingPeer } from '../../values/optional-peer.js';
 import {
   type ClusterOptions,
   clusterFields,
@@ -11,7 +12,6 @@ import {
   type SharedTeam,
   toSharedTeam,
 } from './cluster-options.js';
-import { loadPeers } from './load-peers.js';
 
 /** What a worker needs besides its teams. */
 export interface TeamWorkerOptions extends ClusterOptions {
@@ -56,14 +56,23 @@ export async function startWorker(
   const served = [teams].flat().map(toSharedTeam);
   const checked = requireShape(optionsSchema, options, 'worker options', 'invalid-options');
   const first = requireOneQueue(served, checked.taskQueue);
-  const { serveTeams } = await loadPeers(
-    () => import('./worker/serve-teams.js'),
-    ['client', 'worker', 'workflow', 'activity'],
-  );
+  const { serveTeams } = await loadWorker();
   return serveTeams(served, first.store, {
     ...checked,
     taskQueue: checked.taskQueue ?? defaultQueueOf(first),
   });
+}
+
+/**
+ * The path is computed so that a bundler does not follow it: the bundle of a client must not need the worker's
+ * packages. A worker reads this package's files from disk in any case, to build its workflow.
+ */
+function loadWorker(): Promise<typeof import('./worker/serve-teams.js')> {
+  const url = import.meta.url.replace(/start-worker(\.[jt]s)$/, 'worker/serve-teams$1');
+  const install = '@temporalio/client@1 @temporalio/worker@1 @temporalio/workflow@1 @temporalio/activity@1';
+  return import(/* webpackIgnore: true */ /* @vite-ignore */ url).catch(
+    explainMissingPeer({ neededBy: 'startWorker', install }),
+  );
 }
 
 /** Checks that the teams can share a task queue, and returns the first. */

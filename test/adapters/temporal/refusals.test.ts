@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { memoryStore } from 'xstate-signalbox';
 import { connectTeam, startWorker } from 'xstate-signalbox/temporal';
-import { loadPeers } from '../../../src/adapters/temporal/load-peers.js';
 import { checkHistory } from '../../../src/adapters/temporal/workflow/check-history.js';
 import { teamOf } from '../../teams.js';
 
@@ -33,16 +32,6 @@ test("a worker's teams need a task queue, one store, and a name each", async () 
   await expect(startWorker([team('a'), team('b', { store: sharedStore() })], queued)).rejects.toThrow(
     'another store',
   );
-});
-
-test('a missing SDK is explained, and any other fault in loading it is left as it is', async () => {
-  const absent = './absent.js';
-
-  await expect(loadPeers(() => import(absent), ['client'])).rejects.toMatchObject({
-    code: 'missing-dependency',
-    message: expect.stringContaining('npm install @temporalio/client'),
-  });
-  await expect(loadPeers(() => Promise.reject(new Error('Bad ELF')), ['worker'])).rejects.toThrow('Bad ELF');
 });
 
 test.each([
