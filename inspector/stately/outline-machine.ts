@@ -1,4 +1,4 @@
-import { copyVocabulary } from './copy-fields.js';
+import { copyPayload, copyVocabulary } from './copy-fields.js';
 
 type Config = Record<string, unknown>;
 type Outline = (value: never) => unknown;
@@ -26,12 +26,15 @@ function named(given: string | { type?: string; name?: string; params?: object }
 }
 
 const actions = oneOrMany(named);
-const transitions = oneOrMany(only({ target: keep, guard: named, actions, reenter: keep }));
+const transitions = oneOrMany(
+  only({ target: keep, guard: named, actions, reenter: keep, description: keep }),
+);
 const source = (src: unknown) => (typeof src === 'string' ? src : 'inline');
 
-const state = only({
+const STATE_FIELDS = {
   id: keep,
   type: keep,
+  description: keep,
   history: keep,
   target: keep,
   tags: keep,
@@ -45,13 +48,17 @@ const state = only({
   after: eachValue(transitions),
   on: eachValue(transitions),
   onDone: transitions,
-  states: eachValue(outlineMachine),
-});
+};
 
 /**
- * A machine's whole chart, at any depth, and none of its data: a config may hold a ticket or a key as a
- * literal `context`, `input` or `params`.
+ * A machine's whole chart, at any depth, without its data: a config may hold a ticket or a key as a literal
+ * `context`, `input` or `params`. Each state's `meta` is included if the caller asks for it.
  */
-export function outlineMachine(config: Config): unknown {
+export function outlineMachine(config: Config, { meta }: { meta: boolean }): unknown {
+  const state: (config: Config) => unknown = only({
+    ...STATE_FIELDS,
+    ...(meta && { meta: (value: unknown) => copyPayload(value) }),
+    states: eachValue((child: Config) => state(child)),
+  });
   return state(config);
 }

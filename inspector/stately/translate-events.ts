@@ -4,7 +4,7 @@ import { configOf, findRole, pickContext, type Role, specialistOf } from './iden
 import { type Message, type MessageBody, PROTOCOL_VERSION } from './message.js';
 import { outlineMachine } from './outline-machine.js';
 
-/** An actor as the page knows it. An effect is not shown, and goes by the actor that opened it. */
+/** An actor as the page knows it. An effect is not shown, so it has the name and id of the actor that invoked it. */
 interface Shown {
   role: Role;
   name: string;
@@ -16,8 +16,8 @@ interface Shown {
 }
 
 /**
- * Turns XState's inspection events into Stately's messages. Each message is built from the fields that may be
- * sent, never by taking fields away, so whatever XState or the runtime adds later stays here.
+ * Turns XState's inspection events into Stately's messages. Each message is built from a list of allowed
+ * fields, so a field that XState or the runtime adds later is not sent by accident.
  */
 export function translateEvents(send: (message: Message) => void, payloads: boolean) {
   const known = new WeakMap<AnyActor, Shown>();
@@ -29,11 +29,11 @@ export function translateEvents(send: (message: Message) => void, payloads: bool
     send({ ...body, _version: PROTOCOL_VERSION, id: null, sessionId, rootId, createdAt: String(Date.now()) });
   }
 
-  /** An actor is announced when it first acts: at its creation it has no state yet, and may never start. */
+  /** Announces an actor at its first event, because a new actor has no state yet and may never start. */
   function show(actor: AnyActor): Shown {
     const seen = known.get(actor);
     if (seen) return seen;
-    const parent = actor._parent && show(actor._parent as AnyActor);
+    const parent = actor.options.parent && show(actor.options.parent as AnyActor);
     const role = findRole(actor, parent?.role);
     const { sessionId } = actor;
     const shown: Shown =
@@ -52,7 +52,7 @@ export function translateEvents(send: (message: Message) => void, payloads: bool
         type: '@xstate.actor',
         name: shown.name,
         parentId: parent?.sessionId,
-        definition: define(actor, shown.name),
+        definition: define(actor, shown),
         snapshot: describeSnapshot(shown, actor.getSnapshot()),
       });
     }
@@ -71,10 +71,15 @@ export function translateEvents(send: (message: Message) => void, payloads: bool
     return count === 1 ? name : `${name} (${count})`;
   }
 
-  function define(actor: AnyActor, name: string): string {
+  function define(actor: AnyActor, shown: Shown): string {
     const config = configOf(actor);
-    if (typeof config !== 'object') return JSON.stringify({ id: name });
-    const definition = definitions.get(config) ?? JSON.stringify(outlineMachine(config as never));
+    if (typeof config !== 'object') return JSON.stringify({ id: shown.name });
+    // The `meta` of Signalbox's charts is the routes' default limits. The `meta` of a user's chart may be any data.
+    const isOurs = shown.role === 'coordinator' || shown.role === 'specialist';
+    const outline = () =>
+      JSON.stringify(outlineMachine(config as never, { meta: isOurs || showsPayloads(shown) }));
+    if (!isOurs) return outline();
+    const definition = definitions.get(config) ?? outline();
     definitions.set(config, definition);
     return definition;
   }
@@ -99,7 +104,7 @@ export function translateEvents(send: (message: Message) => void, payloads: bool
     const shown = show(inspected.actorRef as AnyActor);
     const { event } = inspected;
     if (inspected.type === '@xstate.event') {
-      if (isPlumbing(shown, event)) return;
+      if (isInternal(shown, event)) return;
       const source = inspected.sourceRef && show(inspected.sourceRef as AnyActor).sessionId;
       const sourceId = source === shown.sessionId ? undefined : source;
       return post(shown, { type: '@xstate.event', sourceId, event: describeEvent(shown, event) });
@@ -113,7 +118,11 @@ export function translateEvents(send: (message: Message) => void, payloads: bool
   };
 }
 
-/** What an effect hears is of interest only when it is a signal from the user's own logic. */
-function isPlumbing({ role }: Shown, { type }: AnyEventObject): boolean {
-  return role === 'effect' ? !type.startsWith('signal.') : type === 'run.published';
+/**
+ * Whether an event is left off the page. An effect shows only the signals that it gets from the user's own logic.
+ * `specialist.signalled` only carries a signal to its sender's actor, which then sends it on to the coordinator.
+ */
+function isInternal({ role }: Shown, { type }: AnyEventObject): boolean {
+  if (role === 'effect') return !type.startsWith('signal.');
+  return type === 'run.published' || type === 'specialist.signalled';
 }

@@ -6,6 +6,7 @@ import { createActor, createMachine, sendTo, toPromise } from 'xstate';
 import { createTeamInspector } from 'xstate-signalbox/inspector';
 import { coordinatorMachine } from '../../src/machines/coordinator.js';
 import { specialistMachine } from '../../src/machines/specialist.js';
+import { defaultEnvelopes } from '../../src/routes/envelope.js';
 import { brief, innerTeamOf, TICKET, teamOf } from '../teams.js';
 import { listenTo, receive } from './listen.js';
 import { crowdTeam } from './sample-runs.js';
@@ -37,6 +38,31 @@ test('a definition holds every state and transition of its machine', async () =>
     expect([...rebuilt.idMap.keys()]).toEqual([...real.idMap.keys()]);
     expect(listTransitions(rebuilt.root)).toEqual(listTransitions(real.root));
   }
+});
+
+test('a state is sent with its description, and a route state with its envelope', async () => {
+  const { actors } = await listenTo((inspect) => pair().run(TICKET, { inspect }));
+  const [coordinator, writer] = actors.map(({ definition }) => JSON.parse(definition).states);
+  for (const route of ['fast', 'standard', 'deep']) {
+    const sent = {
+      description: expect.stringContaining('limits'),
+      meta: { envelope: defaultEnvelopes[route] },
+    };
+    expect(coordinator.route.states[route]).toMatchObject(sent);
+    expect(writer.working.states[route]).toMatchObject(sent);
+  }
+  expect(coordinator.activity.states.waiting.description).toContain('answer');
+});
+
+test('a signal is drawn once, without the event that carries it to its sender’s actor', async () => {
+  const { messages } = await listenTo((inspect) => pair().run(TICKET, { inspect }), { payloads: true });
+  const carriers = messages.filter(
+    ({ type, event }) => type === '@xstate.event' && JSON.stringify(event).includes(tell.summary),
+  );
+  expect(carriers.filter(({ event }) => /signal/.test(event.type)).map(({ event }) => event.type)).toEqual([
+    tell.type,
+    tell.type,
+  ]);
 });
 
 test('snapshots follow the phases', async () => {
@@ -146,6 +172,7 @@ async function runPrivately(inspect) {
   const parent = createMachine({
     id: 'app',
     context: { apiKey: 'THE_KEY' },
+    meta: { apiKey: 'THE_KEY' },
     initial: 'running',
     states: {
       running: { invoke: { id: 'team', src: team.logic, input, onDone: 'done' } },
@@ -167,7 +194,17 @@ test('by default nothing that a person or a model wrote is sent', async () => {
 test('payloads are sent when they are asked for, and the context still is not', async () => {
   const { text, tree } = await listenTo(runPrivately, { payloads: true });
   expect(tree).toContain('coordinator > PRIVATE_asks');
-  for (const word of ['ticket', 'attachment', 'digest', 'summary', 'output', 'answer', 'error', 'synthesis'])
+  for (const word of [
+    'ticket',
+    'attachment',
+    'digest',
+    'summary',
+    'output',
+    'answer',
+    'error',
+    'synthesis',
+    'meta',
+  ])
     expect(text).toContain(`PRIVATE_${word}`);
   expect(text).not.toContain('THE_KEY');
 });

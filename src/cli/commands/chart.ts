@@ -12,15 +12,22 @@ const CHARTS = [
     machine: coordinatorMachine,
     about: `## The coordinator
 
-Its three regions run side by side. A diamond is an event that the machine raises to choose its next phase, and "any
-state" stands for whichever state of its region is active.`,
+Its three regions run side by side:
+
+- \`route\` says how much the run may spend. It never moves to a shallower route.
+- \`phase\` says what the coordinator is doing. In \`closing.concluded\` the outcome is decided and is being stored.
+- \`activity\` says whether the run may go on. In \`overBudget\` its tokens or money are spent, and calls may still return
+  what was paid for. In \`pausing\` a wait for a person is being stored. In \`waiting\` the run needs that person's answer.
+
+A diamond is an event that the machine raises to choose its next phase, and "any state" stands for whichever state of its
+region is active.`,
   },
   {
     name: 'specialist',
     machine: specialistMachine,
     about: `## A specialist
 
-One actor a delegation. It is \`working\` under the route that it was dispatched on, or \`leading\` a nested team.`,
+Each delegation has one actor. It is \`working\` under the route that it was dispatched on, or \`leading\` a nested team.`,
   },
 ];
 
@@ -33,7 +40,7 @@ const draw = (machine: AnyStateMachine) => writeMermaid(readChart(machine));
 
 export const chart = defineCommand({
   usage: 'chart [coordinator|specialist]',
-  description: 'Prints the statecharts as Mermaid: both in a Markdown page, or the one that you name, bare.',
+  description: 'Prints the statecharts as Mermaid: both in a Markdown page, or only the one that you name.',
   maxArgs: 1,
   flags: {},
   async run({ args: [wanted] }) {
