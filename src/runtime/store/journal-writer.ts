@@ -84,7 +84,7 @@ export class JournalWriter implements LeaseGuard {
 
   renewIfStale(): Promise<void> | undefined {
     const ttlMs = this.#lease?.ttlMs ?? Infinity;
-    const isFresh = this.#knowsAge && this.#age < ttlMs - ttlMs / RENEWALS_PER_LEASE;
+    const isFresh = this.#knowsAge && this.#age < ttlMs * (1 - 1 / RENEWALS_PER_LEASE);
     return isFresh ? undefined : this.#renew();
   }
 
