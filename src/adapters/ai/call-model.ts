@@ -28,6 +28,8 @@ export interface Reply {
   paused: boolean;
   /** As the provider wants it back, with its tool calls and signed reasoning. */
   message?: AssistantModelMessage;
+  /** The pages and documents that the provider says it used. */
+  sources?: { url?: string; title?: string }[];
 }
 
 /** One call of a model, paid for however it ends. Call it inside a step. */
@@ -43,6 +45,7 @@ export async function callModel(caller: Caller, request: ModelRequest): Promise<
       cutOff: raw.finishReason === 'length',
       paused: raw.rawFinishReason === 'pause_turn',
       message,
+      sources: request.tools && raw.sources.map(({ url, title }) => ({ url, title })),
     };
   } catch (error) {
     abortSignal.throwIfAborted();

@@ -3,6 +3,7 @@ import type { Toolkit } from '../../runtime/functions.js';
 import type { ChosenModel } from './choose-model.js';
 import { isUnimplemented, KNOWN_ENDINGS, refusesStreams } from './describe-failure.js';
 import { loadSdk } from './load-sdk.js';
+import { prepareTurn } from './prepare-turn.js';
 
 /** Who calls: the model for its route, and the toolkit that records and pays for the call. */
 export interface Caller extends ChosenModel {
@@ -20,6 +21,7 @@ interface RawReply {
   rawFinishReason?: string;
   usage: LanguageModelUsage;
   response: { messages: ModelMessage[] };
+  sources: { url?: string; title?: string }[];
 }
 
 /** A server would not stream, or it answered in full where the provider could read only a stream. */
@@ -56,7 +58,7 @@ export async function sendRequest(caller: Caller, settings: Settings, live: bool
 async function generate(caller: Caller, settings: Settings): Promise<RawReply> {
   const { generateText } = await loadSdk();
   settings.abortSignal?.throwIfAborted();
-  const raw = await generateText(settings);
+  const raw = await generateText(await prepareTurn(settings));
   pay(caller, settings, raw.usage, JSON.stringify(raw.content).length);
   return raw;
 }
@@ -68,9 +70,9 @@ async function stream(
 ): Promise<RawReply | NoStream> {
   const { InvalidResponseDataError, NoOutputGeneratedError, streamText } = await loadSdk();
   settings.abortSignal?.throwIfAborted();
-  const result = streamText({ ...settings, onError: () => {} });
+  const result = streamText({ ...(await prepareTurn(settings)), onError: () => {} });
   const errors: unknown[] = [];
-  let end: Omit<RawReply, 'text' | 'response'> | undefined;
+  let end: Omit<RawReply, 'text' | 'response' | 'sources'> | undefined;
   let written = 0;
   try {
     for await (const part of result.fullStream) {
@@ -92,7 +94,7 @@ async function stream(
   }
   if (errors.length > 0) throw errors[0];
   if (!end || !finished) throw new Error('The reply broke off before its end.');
-  return { ...end, text: await result.text, response: await result.response };
+  return { ...end, text: await result.text, response: await result.response, sources: await result.sources };
 }
 
 /** A server that reports no usage would switch budgets off, so its usage is estimated. */

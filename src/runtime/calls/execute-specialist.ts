@@ -7,6 +7,7 @@ import type { CallArgs } from '../core/commands.js';
 import type { Brief } from '../functions.js';
 import type { TeamDefinition } from '../team-definition.js';
 import { createInbox } from './inbox.js';
+import { offerRecords } from './records.js';
 import { runLogic } from './run-logic.js';
 import type { CallSession } from './session.js';
 import { callUser } from './toolkit.js';
@@ -33,6 +34,7 @@ export async function executeSpecialist(
       if (execute)
         return execute({
           ...toolkit,
+          ...offerRecords(session),
           ...brief,
           earlier: clone(args.earlier),
           send,

@@ -64,6 +64,8 @@ export interface CallRequest extends RunKey {
   lineage: string[];
   budget: Budget;
   steps: [name: string, value: Json][];
+  /** The questions that earlier calls of this job asked, whether or not they have an answer. */
+  asked: [name: string, question: { text: string; data?: Json }][];
   inbox: readonly RoutedSignal[];
   /** Signals that an earlier call of this job sent. They are not sent again. */
   sent: CheckedSignal[];

@@ -386,6 +386,7 @@ export class Core implements ChartListener {
       lineage,
       budget: this.#budget,
       steps: this.ledger.stepsOf(job),
+      asked: this.questions.askedBy(job).map(({ name, question: { text, data } }) => [name, { text, data }]),
       inbox: name === 'execute' ? inbox : [],
       sent: job.sent.slice(),
     };

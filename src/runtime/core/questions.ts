@@ -90,6 +90,10 @@ export class Questions {
     return this.#all.some((asked) => asked.state === state && (!job || asked.job === job.key));
   }
 
+  askedBy(job: Job): Asked[] {
+    return this.#all.filter((asked) => asked.job === job.key);
+  }
+
   open(): Question[] {
     return this.#all.filter((asked) => asked.answer === undefined).map((asked) => asked.question);
   }
