@@ -18,22 +18,23 @@ export function checkInputs(plan: Digest[], { attachments, standing }: Sources):
   ]);
   const material = new Set(attachments);
 
-  const checkName = (name: string): Omit<Rejection, 'path'> | undefined => {
-    if (material.has(name) && delegations.has(name)) {
+  const choices = clip([...material, ...delegations].join(', '), MAX_LIST_LENGTH);
+
+  const namesOneThing = (name: string) => material.has(name) !== delegations.has(name);
+  const explain = (name: string): Omit<Rejection, 'path'> => {
+    if (material.has(name)) {
       const message = `"${name}" names both an attachment and a delegation. Give the delegation another handoff.id.`;
       return { code: 'malformed', message };
     }
-    if (material.has(name) || delegations.has(name)) return undefined;
-    const known = clip([...material, ...delegations].join(', '), MAX_LIST_LENGTH);
     const problem = standing.some((work) => work.id === name)
       ? 'has no output'
       : 'is no attachment or delegation';
-    return { code: 'unknown-input', message: `"${clip(name, 80)}" ${problem}. Choose from: ${known}.` };
+    return { code: 'unknown-input', message: `"${clip(name, 80)}" ${problem}. Choose from: ${choices}.` };
   };
 
   const rejections = plan.flatMap((digest, index) => {
-    const flaw = digest.handoff.inputs?.map(checkName).find(Boolean);
-    return flaw ? [{ ...flaw, path: `delegate[${index}].handoff.inputs` }] : [];
+    const invalid = digest.handoff.inputs?.find((name) => !namesOneThing(name));
+    return invalid === undefined ? [] : [{ ...explain(invalid), path: `delegate[${index}].handoff.inputs` }];
   });
   const cycle = rejections.length === 0 ? findCycle(inputsById) : undefined;
   if (!cycle) return rejections;

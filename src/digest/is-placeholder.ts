@@ -1,4 +1,4 @@
-import { foldText } from './split-words.js';
+import { foldText } from './fold-text.js';
 
 /** Spelled without case, spaces or punctuation: "N/A" is "na". */
 const PLACEHOLDERS = `na none nil null undefined unknown empty blank nothing tba tbc tbd todo xxx placeholder string

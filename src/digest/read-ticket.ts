@@ -1,5 +1,6 @@
+import { foldText } from './fold-text.js';
 import { phraseKey, type Word, wordKey } from './read-words.js';
-import { foldText, splitWords } from './split-words.js';
+import { splitWords } from './split-words.js';
 
 /** Past this length a ticket holds most words that an honest digest could use, so only phrases are copies. */
 const LONG_TICKET = 8_000;

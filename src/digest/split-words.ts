@@ -1,13 +1,3 @@
-const NOT_ASCII = /[^\0-\x7f]/;
-/** Zero-width characters, and the accents of Latin, Greek and Cyrillic letters. */
-const IGNORED = /\p{Default_Ignorable_Code_Point}|[\u0300-\u036f]/gu;
-
-/** One spelling for texts that differ only in case, width, accents or invisible characters. */
-export function foldText(text: string): string {
-  if (!NOT_ASCII.test(text)) return text.toLowerCase();
-  return text.normalize('NFKD').toLowerCase().replace(IGNORED, '').normalize('NFC');
-}
-
 const UNSPACED =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}\p{sc=Mymr}]/u;
 const WORD = /[\p{L}\p{N}\p{M}]/u;

@@ -1,7 +1,7 @@
 import { classifyWord } from './classify-word.js';
+import { foldText } from './fold-text.js';
 import { markCopies, type TicketIndex } from './read-ticket.js';
 import { readWords, type Word } from './read-words.js';
-import { foldText } from './split-words.js';
 
 /** What a word that the ticket lacks is worth, the first time that the digest uses it. */
 const WORTH = { task: 0.25, broad: 0.6, specific: 1 };

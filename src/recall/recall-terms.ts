@@ -1,6 +1,7 @@
 import type { Digest } from '../digest/digest.js';
 import { findStem } from '../digest/find-stem.js';
-import { foldText, splitWords } from '../digest/split-words.js';
+import { foldText } from '../digest/fold-text.js';
+import { splitWords } from '../digest/split-words.js';
 import { STOP_WORDS } from '../digest/stop-words.js';
 import type { KnowledgeEntry } from './knowledge.js';
 

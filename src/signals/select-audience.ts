@@ -26,7 +26,7 @@ export function selectAudience(signal: { from: string; to?: Address }, rules: Au
   if ((toEveryone && !rules.broadcast) || named.length > rules.maxRecipients) {
     return { recipients: [], held: 'audience-too-wide' };
   }
-  const recipients = named.filter((id) => rules.peers.includes(id));
+  const recipients = toEveryone ? named : named.filter((id) => rules.peers.includes(id));
   return named.length > 0 && recipients.length === 0
     ? { recipients, held: 'unknown-recipient' }
     : { recipients };

@@ -4,11 +4,20 @@ import { MAX_JSON_DEPTH, pastSizeLimit, type SizeLimit, sizeLimits } from './lim
 /** A value that JSON keeps as it is. */
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
+/** A larger value is measured before it is copied. The copy of a value past its limit could fill the heap. */
+const COPIED_UNMEASURED = sizeLimits.output;
+
 /**
- * The door through which users' values enter a run: a checked copy, as JSON would give it back.
- * It stops at the first byte past the limit, so a huge or endlessly shared value is refused quickly.
+ * Checks a user's value as it enters a run, and returns a copy as JSON would give it back.
+ * The check stops at the first byte past the limit, so a huge value is refused quickly.
  */
 export function toJson(value: unknown, name: string, limit: SizeLimit): Json {
+  const { json, bytes } = copyJson(value, name, limit, COPIED_UNMEASURED);
+  return bytes <= COPIED_UNMEASURED ? json : copyJson(value, name, limit, Infinity).json;
+}
+
+/** Checks and measures all of a value. The copy is complete only if the value has at most `keptBytes`. */
+function copyJson(value: unknown, name: string, limit: SizeLimit, keptBytes: number) {
   const maxBytes = sizeLimits[limit];
   const ancestors: object[] = [];
   const path: (string | number)[] = [];
@@ -29,8 +38,17 @@ export function toJson(value: unknown, name: string, limit: SizeLimit): Json {
     return copied;
   };
 
+  const copyArray = (source: unknown[]): Json => {
+    const target: Json[] = [];
+    for (let index = 0; index < source.length; index++) {
+      const copied = copyAt(index, source[index]);
+      if (bytes <= keptBytes) target.push(copied);
+    }
+    return target;
+  };
+
   const copyObject = (source: object): Json => {
-    if (Array.isArray(source)) return Array.from(source, (item, index) => copyAt(index, item));
+    if (Array.isArray(source)) return copyArray(source);
     const kind = Object.prototype.toString.call(source).slice(8, -1);
     if (kind !== 'Object') throw refuse(`${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`);
     const target: Record<string, Json> = {};
@@ -38,7 +56,8 @@ export function toJson(value: unknown, name: string, limit: SizeLimit): Json {
       const child = (source as Record<string, unknown>)[key];
       if (child === undefined) continue;
       count(utf8Length(key) + 3);
-      setOwn(target, key, copyAt(key, child));
+      const copied = copyAt(key, child);
+      if (bytes <= keptBytes) setOwn(target, key, copied);
     }
     return target;
   };
@@ -72,7 +91,8 @@ export function toJson(value: unknown, name: string, limit: SizeLimit): Json {
     return copied;
   };
 
-  return copy(value);
+  const json = copy(value);
+  return { json, bytes };
 }
 
 /** The door through which values leave a run: a copy of trusted plain data that its receiver may change. */

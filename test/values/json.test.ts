@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { toJson } from '../../src/values/json.js';
 
@@ -43,4 +44,20 @@ test('size is counted in bytes', () => {
 test('a small value that unfolds without end is refused', () => {
   const bomb = Array.from({ length: 60 }).reduce((inner) => [inner, inner], 'x');
   expect(() => copy(bomb)).toThrow('output size limit');
+});
+
+test('attachments of many megabytes are copied whole', () => {
+  const rows = Array.from({ length: 6000 }, (_, id) => ({ id, text: 'x'.repeat(1000) }));
+  const copied = toJson({ rows, last: true }, 'attachments', 'attachments');
+  expect(copied).toEqual({ rows, last: true });
+  expect(copied.rows.at(-1)).not.toBe(rows.at(-1));
+});
+
+test('attachments past their limit are refused in a heap that has no room for their copy', () => {
+  const program = `
+    import { toJson } from ${JSON.stringify(new URL('../../src/values/json.ts', import.meta.url).href)};
+    const rows = Array(2_000_000).fill({ id: 1, name: 'A customer of long standing', ok: true });
+    try { toJson({ rows }, 'attachments', 'attachments'); } catch (error) { console.log(error.code); }`;
+  const flags = ['--max-old-space-size=64', '--import', 'tsx', '--input-type=module', '--eval', program];
+  expect(execFileSync(process.execPath, flags, { encoding: 'utf8' })).toBe('limit-exceeded\n');
 });

@@ -1,6 +1,6 @@
+import { foldText } from '../../../src/digest/fold-text.js';
 import { markCopies as markWords, type TicketIndex } from '../../../src/digest/read-ticket.js';
 import { readWords } from '../../../src/digest/read-words.js';
-import { foldText } from '../../../src/digest/split-words.js';
 import { STOP_WORDS } from '../../../src/digest/stop-words.js';
 
 export interface Piece {
