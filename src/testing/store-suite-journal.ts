@@ -1,28 +1,5 @@
-import type { RunEvent } from '../machines/run-event.js';
-import type { Batch, NewRun } from '../runtime/store/store.js';
 import { awkwardStrings, type Cases, checkEqual, checkRefused, codeOf } from './store-suite-checks.js';
-
-const newRun = (runId: string, scope = 'acme', createdAt = 1000): NewRun => ({
-  runId,
-  scope,
-  team: 'review',
-  title: 'Can 4.2 ship?',
-  createdAt,
-});
-
-const event = (seq: number): RunEvent => ({
-  type: 'run.resumed',
-  team: 'suite',
-  runId: 'r',
-  seq,
-  at: 2000 + seq,
-  path: [],
-});
-const batch = (...seqs: number[]): Batch => ({
-  entries: seqs.map((seq) => ({ type: 'sample', nested: { seq } })),
-  events: seqs.map(event),
-});
-const run = newRun('r');
+import { batch, newRun, run } from './store-suite-samples.js';
 
 export const journalCases: Cases = {
   async 'entries and events come back in the order of their appends'({ journal }) {

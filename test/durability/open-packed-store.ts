@@ -83,6 +83,23 @@ export function testPackedStore(kind: 'sqlite' | 'postgres', copy) {
     expect(await recalledRuns(store, OTHER_SCOPE)).toEqual(['finished']);
   });
 
+  test('its runs are found by ticket, team, status and end, and take commands', async () => {
+    const { journal, commands } = await openCopy();
+    const ids = async (filter) =>
+      (await journal.search({ scope: 'acme', limit: 10, ...filter })).map(({ runId }) => runId).sort();
+    expect(await ids({ text: TICKET.toUpperCase(), team: 'export' })).toEqual([
+      'crashed',
+      'finished',
+      'waiting',
+    ]);
+    expect(await ids({ text: 'zanzibar' })).toEqual([]);
+    expect(await ids({ status: 'waiting' })).toEqual(['waiting']);
+    expect(await ids({ stalled: true })).toEqual(['crashed']);
+    expect(await ids({ endedBefore: Number.MAX_SAFE_INTEGER })).toEqual(['finished']);
+    await commands.add({ scope: 'acme', runId: 'waiting', id: 'c', command: 'cancel' });
+    expect(await commands.list({ teams: ['export'] })).toMatchObject([{ runId: 'waiting' }]);
+  });
+
   test('the id of an old run cannot be used again', async () => {
     const run = exportTeam(await openCopy()).run(TICKET, { runId: 'finished', scope: OTHER_SCOPE });
     await expect(run).rejects.toMatchObject({ code: 'run-exists' });

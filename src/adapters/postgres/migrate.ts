@@ -29,15 +29,18 @@ function migrate(db: Connection): Promise<void> {
     const format = await readFormat(query);
     if (format > migrations.length) throw newerFormat('This Postgres database', format, migrations.length);
     if (format === migrations.length) return;
-    for (const script of migrations.slice(format)) await query(script);
+    for (const script of migrations.slice(format))
+      await (typeof script === 'string' ? query(script) : script(query));
     await query('UPDATE signalbox_format SET version = $1', [migrations.length]);
   });
 }
 
+/** Looks only in the current schema. A store further along the search path may be another tenant's. */
 async function readFormat(query: Query): Promise<number> {
   const tables = await query<{ name: string }>(
     `SELECT relname AS name FROM pg_class
-     WHERE relname IN ('signalbox_format', 'signalbox_runs') AND pg_table_is_visible(oid)`,
+     WHERE relname IN ('signalbox_format', 'signalbox_runs')
+       AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())`,
   );
   if (tables.length === 0) return 0;
   const marked = tables.some(({ name }) => name === 'signalbox_format');

@@ -1,14 +1,16 @@
-import type { PayloadRepository, Store } from '../../runtime/store/store.js';
+import type { CommandRepository, PayloadRepository, Store } from '../../runtime/store/store.js';
 import { SignalboxError } from '../../values/error.js';
 import { keysOf, toKey } from '../sql/to-key.js';
 import { type Connection, connect, type PostgresPool } from './connect.js';
 import { migrateOnFirstUse } from './migrate.js';
+import { postgresCommands } from './postgres-commands.js';
 import { postgresJournal } from './postgres-journal.js';
 import { postgresKnowledge } from './postgres-knowledge.js';
 
 /** A store in a PostgreSQL database. */
 export interface PostgresStore extends Store {
   payloads: PayloadRepository;
+  commands: CommandRepository;
 }
 
 /**
@@ -24,7 +26,12 @@ export function postgresStore(pool: PostgresPool): PostgresStore {
     );
   }
   const db = migrateOnFirstUse(connect(pool));
-  return { journal: postgresJournal(db), knowledge: postgresKnowledge(db), payloads: postgresPayloads(db) };
+  return {
+    journal: postgresJournal(db),
+    knowledge: postgresKnowledge(db),
+    payloads: postgresPayloads(db),
+    commands: postgresCommands(db),
+  };
 }
 
 function postgresPayloads(db: Connection): PayloadRepository {

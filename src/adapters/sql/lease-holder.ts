@@ -28,8 +28,8 @@ export interface LeaseRow {
 const abandoned = new Set<string>();
 let self: Holder | undefined;
 
-export function newLease({ scope, runId }: RunKey): Lease {
-  return { scope, runId, token: randomUUID(), ttlMs: LEASE_MS };
+export function newLease({ scope, runId }: RunKey, token: string = randomUUID()): Lease {
+  return { scope, runId, token, ttlMs: LEASE_MS };
 }
 
 /** What the `holder` column says of this process. */
@@ -44,7 +44,7 @@ export function abandonLease({ token }: Lease): void {
 
 export function isHeld({ token, holder, unexpired }: LeaseRow): boolean {
   if (token === null || holder === null || !unexpired || abandoned.has(token)) return false;
-  return !isKnownDead(parseStored(holder));
+  return holder === describeHolder() || !isKnownDead(parseStored(holder));
 }
 
 /** In doubt a holder counts as alive, and its lease is left to expire. */

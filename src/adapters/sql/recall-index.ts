@@ -1,5 +1,6 @@
 import type { StoredEntry } from '../../recall/knowledge.js';
 import { entryTerms, recallTerms } from '../../recall/recall-terms.js';
+import { searchWords } from '../../runtime/store/search-words.js';
 import { toKey } from './to-key.js';
 
 /** Recall reads only this many of the newest entries for each token, so its cost is flat as a store grows. */
@@ -18,6 +19,11 @@ export function entryTokens(scope: string, { team, entry }: StoredEntry): number
 export function queryTokens(scope: string, teamKeys: string[], text: string): number[] {
   const terms = recallTerms(text);
   return toTokens(scope, teamKeys, [...terms, ...pairsOf(terms.slice(0, MAX_PAIRS + 1))]);
+}
+
+/** The tokens by which `search` finds a ticket, or those that it looks up for a query. */
+export function wordTokens(text: string): number[] {
+  return toTokens('', [''], [...searchWords(text)]);
 }
 
 /**

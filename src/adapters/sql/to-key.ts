@@ -19,6 +19,11 @@ export function keysOf(run: RunKey): [string, string] {
   return [toKey(run.scope), toKey(run.runId)];
 }
 
+/** The keys of many runs, as a list of scopes and a list of ids. */
+export function keyColumns(runs: RunKey[]): [string[], string[]] {
+  return [runs.map(({ scope }) => toKey(scope)), runs.map(({ runId }) => toKey(runId))];
+}
+
 /** The condition that selects one run or a whole scope. Both databases read `$1` and `$2`. */
 export function whereTarget(target: { scope: string; runId?: string }): { where: string; keys: string[] } {
   const { scope, runId } = target;

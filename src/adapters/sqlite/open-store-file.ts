@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { SignalboxError } from '../../values/error.js';
 import { newerFormat, storeFailed } from '../sql/store-errors.js';
 import { BUSY_TIMEOUT_MS, type Connection, connect } from './connect.js';
-import { APPLICATION_ID, migrations } from './migrations.js';
+import { APPLICATION_ID, type Migration, migrations } from './migrations.js';
 
 const SMALLEST_DATABASE = 512;
 
@@ -75,10 +75,13 @@ function switchToWal(db: Connection): void {
   }
 }
 
-function migrate(db: Connection, file: string, scripts: readonly string[]): void {
+function migrate(db: Connection, file: string, scripts: readonly Migration[]): void {
   db.write(() => {
     // Read again under the lock: another process may have been first.
-    for (const script of scripts.slice(readFormat(db, file, scripts.length))) db.exec(script);
+    for (const script of scripts.slice(readFormat(db, file, scripts.length))) {
+      if (typeof script === 'string') db.exec(script);
+      else script(db);
+    }
     db.exec(`PRAGMA store.application_id = ${APPLICATION_ID}; PRAGMA store.user_version = ${scripts.length}`);
   });
 }

@@ -1,3 +1,4 @@
+import type { RunKey } from '../../recall/knowledge.js';
 import { runNotFound } from '../../runtime/store/read-journal.js';
 import type { Batch, Journal, Lease } from '../../runtime/store/store.js';
 import {
@@ -5,10 +6,13 @@ import {
   encodeRun,
   eventsAfter,
   isEmpty,
+  type PollRow,
   type RunRow,
   toLimit,
   toSummary,
+  toUpdates,
 } from '../sql/journal-rows.js';
+import { decodeLists, type ReadParts } from '../sql/large-values.js';
 import {
   abandonLease,
   describeHolder,
@@ -18,27 +22,65 @@ import {
   newLease,
 } from '../sql/lease-holder.js';
 import { parseStored } from '../sql/parse-stored.js';
+import { wordTokens } from '../sql/recall-index.js';
+import { searchRuns } from '../sql/search-runs.js';
 import { leaseLost, runExists, runLocked } from '../sql/store-errors.js';
 import { keysOf, toKey, whereTarget } from '../sql/to-key.js';
 import { asBytes, type Connection } from './connect.js';
 import { erase } from './erase.js';
+import { indexTicket, selectRuns, UPDATED_AT } from './sqlite-search.js';
 
 const RUN = 'scope = ?1 AND run_id = ?2';
-const LAST_AT =
-  'SELECT last_at FROM batches WHERE batches.run = runs.id AND last_at NOTNULL ORDER BY id DESC';
-const SUMMARIES = `SELECT ${asBytes('run', 'status')}, coalesce((${LAST_AT}), created_at) AS updated_at FROM runs`;
+const LEASED = `${RUN} AND token = ?3`;
+const SUMMARIES = `SELECT ${asBytes('run', 'status')}, ${UPDATED_AT} AS updated_at FROM runs`;
 const NEWEST_FIRST = 'ORDER BY created_at DESC, id DESC';
-const BATCHES = `FROM batches WHERE run = (SELECT id FROM runs WHERE ${RUN})`;
-const RENEW = `UPDATE runs SET expires_at = ?4, status = coalesce(?5, status) WHERE ${RUN} AND token = ?3`;
-const ADD_BATCH = `
-  INSERT INTO batches (run, last_at, last_seq, events, entries)
-  SELECT id, ?5, ?6, ?7, ?8 FROM runs WHERE ${RUN} AND token = ?3 AND expires_at >= ?4`;
+const OF_RUN = `run = (SELECT id FROM runs WHERE ${RUN})`;
+const RENEW = `UPDATE runs SET expires_at = ?4 WHERE ${LEASED}`;
+
+const CREATE = `
+  INSERT INTO runs (scope, run_id, run, team, thread, created_at, token, holder, expires_at, status)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running') ON CONFLICT DO NOTHING`;
+
+const ACQUIRE = `
+  UPDATE runs SET token = ?3, holder = ?4, expires_at = ?5,
+    leased_after = (SELECT coalesce(max(id), 0) FROM batches WHERE batches.run = runs.id)
+  WHERE ${RUN}`;
+
+/** The run as a lease sees it, with the last position that this lease wrote. */
+const FIND_LEASED = `
+  SELECT id, expires_at, ended_at, (
+    SELECT position FROM batches WHERE batches.run = runs.id AND id > leased_after AND position NOTNULL ORDER BY id DESC
+  ) AS position
+  FROM runs WHERE ${LEASED}`;
+
+interface LeasedRow {
+  id: number;
+  expires_at: number;
+  ended_at: number | null;
+  position: number | null;
+}
+
+const ADD_BATCH =
+  'INSERT INTO batches (run, position, last_at, last_seq, events, entries) VALUES (?, ?, ?, ?, ?, ?)';
+
+const SET_STATUS = `
+  UPDATE runs SET status = coalesce(?2, status),
+    ended_at = CASE WHEN coalesce(?2, status) NOT IN ('running', 'waiting') THEN ${UPDATED_AT} END
+  WHERE id = ?1`;
+
+const POLL = `
+  SELECT wanted.key AS cursor, ${asBytes('status', 'events')}
+  FROM json_each(?) AS wanted
+  CROSS JOIN runs ON scope = wanted.value ->> 0 AND run_id = wanted.value ->> 1
+  LEFT JOIN batches ON batches.run = runs.id AND last_seq > wanted.value ->> 2
+  ORDER BY wanted.key, batches.id`;
+
+const READ_PARTS = `
+  SELECT ${asBytes('key', 'part')} FROM parts
+  WHERE ${OF_RUN} AND parts.key IN (SELECT value FROM json_each(?3))`;
 
 /** A lease this young needs no renewing, so most appends leave the run's own row alone. */
 const FRESH_MS = 1000;
-
-const toRow = (batch: Batch) =>
-  isEmpty(batch) ? undefined : [batch.events.at(-1)?.at ?? null, ...encodeBatch(batch)];
 
 /** `held` is kept as the leases that this journal gave out and has not had back, by token. */
 export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal {
@@ -49,22 +91,40 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
     return db.all<LeaseRow & { run: string }>(sql, [Date.now(), ...keys]);
   };
 
-  /** Adds nothing unless the lease is held, and lasts `until` then. */
-  const addBatch = (lease: Lease, row: ReturnType<typeof toRow>, until = 0): boolean =>
-    row !== undefined && db.run(ADD_BATCH, [...keysOf(lease), lease.token, until, ...row]).changes > 0;
+  const partsOf =
+    (run: RunKey): ReadParts =>
+    async (keys) =>
+      db.all(READ_PARTS, [...keysOf(run), JSON.stringify(keys)]);
+
+  const renew = (lease: Lease) =>
+    db.run(RENEW, [...keysOf(lease), lease.token, Date.now() + LEASE_MS]).changes > 0;
+
+  const addBatch = (id: number, batch: Batch, { row, parts }: ReturnType<typeof encodeBatch>) => {
+    if (isEmpty(batch)) return;
+    db.run(ADD_BATCH, [id, batch.position ?? null, batch.events.at(-1)?.at ?? null, ...row]);
+    for (const [key, part] of parts) {
+      if (db.all('SELECT 1 FROM parts WHERE run = ? AND key = ?', [id, key]).length > 0) continue;
+      db.run('INSERT INTO parts (run, key, part) VALUES (?, ?, ?)', [id, key, JSON.stringify(part)]);
+    }
+  };
 
   return {
-    async create(run, first) {
-      const lease = newLease(run);
-      const state = [first.status ?? 'running', run.createdAt];
+    idempotent: true,
+
+    async create(run, first, token) {
+      const lease = newLease(run, token);
+      const [encoded, tokens] = [encodeBatch(first), wordTokens(run.ticket ?? run.title)];
       db.write(() => {
-        const { changes } = db.run(
-          `INSERT INTO runs (scope, run_id, run, status, created_at, token, holder, expires_at)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-          [...keysOf(run), encodeRun(run), ...state, lease.token, describeHolder(), Date.now() + LEASE_MS],
-        );
-        if (changes === 0) throw runExists(run);
-        addBatch(lease, toRow(first));
+        const holder = [lease.token, describeHolder(), Date.now() + LEASE_MS];
+        const created = db.run(CREATE, [...keysOf(run), ...encodeRun(run), run.createdAt, ...holder]);
+        if (created.changes === 0) {
+          if (renew(lease)) return;
+          throw runExists(run);
+        }
+        const id = Number(created.lastInsertRowid);
+        indexTicket(db, id, tokens);
+        addBatch(id, first, encoded);
+        if (first.status && first.status !== 'running') db.run(SET_STATUS, [id, first.status]);
       });
       held.set(lease.token, lease);
       return lease;
@@ -76,24 +136,21 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
         const [current] = leasesOf(run);
         if (!current) throw runNotFound(run);
         if (isHeld(current)) throw runLocked(run);
-        db.run(`UPDATE runs SET token = ?3, holder = ?4, expires_at = ?5 WHERE ${RUN}`, [
-          ...keysOf(run),
-          lease.token,
-          describeHolder(),
-          Date.now() + LEASE_MS,
-        ]);
+        db.run(ACQUIRE, [...keysOf(run), lease.token, describeHolder(), Date.now() + LEASE_MS]);
       });
       held.set(lease.token, lease);
       return lease;
     },
 
     async append(lease, batch) {
-      const row = toRow(batch);
+      const encoded = encodeBatch(batch);
       db.write(() => {
-        if (!batch.status && addBatch(lease, row, Date.now() + LEASE_MS - FRESH_MS)) return;
-        const renewal = [...keysOf(lease), lease.token, Date.now() + LEASE_MS, batch.status ?? null];
-        if (db.run(RENEW, renewal).changes === 0) throw leaseLost(lease);
-        addBatch(lease, row);
+        const [run] = db.all<LeasedRow>(FIND_LEASED, [...keysOf(lease), lease.token]);
+        if (!run) throw leaseLost(lease);
+        if (isEmpty(batch) || run.expires_at < Date.now() + LEASE_MS - FRESH_MS) renew(lease);
+        if (run.position !== null && (batch.position ?? Infinity) <= run.position) return;
+        addBatch(run.id, batch, encoded);
+        if (batch.status || run.ended_at !== null) db.run(SET_STATUS, [run.id, batch.status ?? null]);
       });
     },
 
@@ -115,17 +172,22 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
       return rows.map(toSummary);
     },
 
+    search: (filter) => searchRuns(filter, async (page) => selectRuns(db, page)),
+
+    async poll(cursors) {
+      const wanted = cursors.map((cursor) => [...keysOf(cursor), cursor.afterSeq]);
+      return toUpdates(cursors, db.all<PollRow>(POLL, [JSON.stringify(wanted)]), partsOf);
+    },
+
     async readEntries(run) {
-      const rows = db.all<{ entries: string }>(
-        `SELECT ${asBytes('entries')} ${BATCHES} ORDER BY id`,
-        keysOf(run),
-      );
-      return rows.flatMap((row) => parseStored(row.entries));
+      const sql = `SELECT ${asBytes('entries')} FROM batches WHERE ${OF_RUN} ORDER BY id`;
+      const columns = db.all<{ entries: string }>(sql, keysOf(run)).map((row) => row.entries);
+      return decodeLists(columns, partsOf(run));
     },
 
     async readEvents(run, afterSeq = -1) {
-      const sql = `SELECT ${asBytes('events')} ${BATCHES} AND last_seq > ?3 ORDER BY id`;
-      return eventsAfter(afterSeq, db.all(sql, [...keysOf(run), afterSeq]));
+      const sql = `SELECT ${asBytes('events')} FROM batches WHERE ${OF_RUN} AND last_seq > ?3 ORDER BY id`;
+      return eventsAfter(afterSeq, db.all(sql, [...keysOf(run), afterSeq]), partsOf(run));
     },
 
     async delete(target) {
@@ -133,7 +195,6 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
       erase(db, target, () => {
         const leased = leasesOf(target).find(isHeld);
         if (leased) throw runLocked(parseStored(leased.run));
-        db.run(`DELETE FROM batches WHERE run IN (SELECT id FROM runs WHERE ${where})`, keys);
         db.run(`DELETE FROM runs WHERE ${where}`, keys);
         db.run(`DELETE FROM payloads WHERE ${where}`, keys);
       });
@@ -142,7 +203,7 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
 }
 
 export function releaseLease(db: Connection, lease: Lease): void {
-  const sql = `UPDATE runs SET token = NULL, holder = NULL, expires_at = NULL WHERE ${RUN} AND token = ?3`;
+  const sql = `UPDATE runs SET token = NULL, holder = NULL, expires_at = NULL WHERE ${LEASED}`;
   try {
     db.write(() => db.run(sql, [...keysOf(lease), lease.token]));
   } catch (error) {

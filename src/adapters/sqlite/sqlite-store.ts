@@ -1,14 +1,16 @@
-import type { Lease, PayloadRepository, Store } from '../../runtime/store/store.js';
+import type { CommandRepository, Lease, PayloadRepository, Store } from '../../runtime/store/store.js';
 import { SignalboxError } from '../../values/error.js';
 import { keysOf, toKey } from '../sql/to-key.js';
 import type { Connection } from './connect.js';
 import { openStoreFile } from './open-store-file.js';
+import { sqliteCommands } from './sqlite-commands.js';
 import { releaseLease, sqliteJournal } from './sqlite-journal.js';
 import { sqliteKnowledge } from './sqlite-knowledge.js';
 
 /** A store in one SQLite file. */
 export interface SqliteStore extends Store {
   payloads: PayloadRepository;
+  commands: CommandRepository;
   /** Gives up its leases and closes the file. A process may also exit without it, and loses nothing. */
   close(): void;
 }
@@ -27,6 +29,7 @@ export function sqliteStore(path: string): SqliteStore {
     journal: sqliteJournal(db, held),
     knowledge: sqliteKnowledge(db),
     payloads: sqlitePayloads(db),
+    commands: sqliteCommands(db),
     close() {
       try {
         for (const lease of held.values()) releaseLease(db, lease);
