@@ -1,4 +1,5 @@
-import { foldText, splitWords } from '../../digest/split-words.js';
+import { foldText } from '../../digest/fold-text.js';
+import { splitWords } from '../../digest/split-words.js';
 
 /**
  * The distinct words of a ticket or a query, as `search` compares them. Stores index these words, so a change
