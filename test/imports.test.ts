@@ -79,3 +79,20 @@ test('each example stands alone, on the public entries', () => {
   );
   expect(strays).toEqual([]);
 });
+
+test('no file imports itself through others, not even for a type', () => {
+  const moduleOf = (path) => path.replace(/\.[jt]sx?$/, '');
+  const targets = new Map(sources.map(({ file }) => [moduleOf(file), []]));
+  for (const { file, target } of imports) if (target) targets.get(moduleOf(file)).push(moduleOf(target));
+
+  const circles = [];
+  const visited = new Set();
+  const visit = (module, trail) => {
+    if (trail.includes(module)) circles.push([...trail.slice(trail.indexOf(module)), module].join(' > '));
+    if (visited.has(module)) return;
+    visited.add(module);
+    for (const target of targets.get(module) ?? []) visit(target, [...trail, module]);
+  };
+  for (const module of targets.keys()) visit(module, []);
+  expect(circles).toEqual([]);
+});

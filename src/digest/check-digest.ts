@@ -1,6 +1,7 @@
-import { checkShape } from '../values/check-shape.js';
-import { SignalboxError, toReason } from '../values/error.js';
-import { isRecord, type Json, toJson } from '../values/json.js';
+import * as z from 'zod/mini';
+import { checkShape, requireShape } from '../values/check-shape.js';
+import { toReason } from '../values/error.js';
+import { toJson } from '../values/json.js';
 import { type Digest, digestSchema, type Rejection } from './digest.js';
 import { readTicket, type TicketIndex, weighDigest } from './weigh-digest.js';
 
@@ -14,18 +15,15 @@ export interface DigestVerdict {
   thin: boolean;
 }
 
+const optionsSchema = z.object({ ticket: z.string() });
+
 /**
  * The gate's pure core: is this a well-formed digest that adds something to its ticket?
  * It compares words, so it cannot see a true paraphrase. It never throws for a bad digest.
  */
 export function checkDigest(digest: unknown, options: { ticket: string }): DigestVerdict {
-  if (typeof options?.ticket !== 'string') {
-    throw new SignalboxError(
-      'invalid-options',
-      'checkDigest(digest, { ticket }) needs the ticket as a string.',
-    );
-  }
-  return examineDigest(digest, readTicket(options.ticket)).verdict;
+  const { ticket } = requireShape(optionsSchema, options, 'checkDigest options', 'invalid-options');
+  return examineDigest(digest, readTicket(ticket)).verdict;
 }
 
 /** The verdict, and the digest as the schema reads it if it has the shape. */
@@ -42,11 +40,7 @@ export function examineDigest(
 
 function parseDigest(given: unknown): Digest | Rejection[] {
   try {
-    const copy = toJson(given, 'digest', 'digest');
-    // Models write a name as ['researcher'] often enough, and it can mean only one thing.
-    const handoff = isRecord(copy) && isRecord(copy.handoff) ? copy.handoff : {};
-    if (Array.isArray(handoff.to) && handoff.to.length === 1) handoff.to = handoff.to[0] as Json;
-    const checked = checkShape(digestSchema, copy, 'A digest');
+    const checked = checkShape(digestSchema, toJson(given, 'digest', 'digest'), 'A digest');
     if (!checked.flaws) return checked.value;
     return checked.flaws.map(({ path, message }) => ({ code: 'malformed', ...(path && { path }), message }));
   } catch (error) {

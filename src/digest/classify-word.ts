@@ -12,34 +12,29 @@ import { STOP_WORDS } from './stop-words.js';
 /** How much a word says of its subject, from least to most. */
 export type WordClass = 'stop' | 'pointing' | 'filler' | 'task' | 'broad' | 'specific';
 
-let vocabulary: Map<number, WordClass> | undefined;
-
-function buildVocabulary(): Map<number, WordClass> {
-  // Where two words share a stem, the later list wins.
-  const lists: [WordClass, string][] = [
-    ['stop', FOREIGN_STOP_WORDS],
-    ['filler', `${FILLER_WORDS} ${FOREIGN_FILLER_WORDS} ${UNSPACED_FILLER_WORDS}`],
-    ['task', TASK_WORDS],
-    ['stop', STOP_WORDS],
-    ['pointing', POINTING_WORDS],
-  ];
-  return new Map(lists.flatMap(([name, list]) => readWords(list).map(({ key }) => [key, name] as const)));
-}
+/** Where two words share a stem, the later list decides. */
+const LISTS: [WordClass, string][] = [
+  ['stop', FOREIGN_STOP_WORDS],
+  ['filler', `${FILLER_WORDS} ${FOREIGN_FILLER_WORDS} ${UNSPACED_FILLER_WORDS}`],
+  ['task', TASK_WORDS],
+  ['stop', STOP_WORDS],
+  ['pointing', POINTING_WORDS],
+];
+const vocabulary = new Map(
+  LISTS.flatMap(([name, list]) => readWords(list).map(({ key }) => [key, name] as const)),
+);
 
 /** Endings of words for a manner or a quality, of which filler has more than any list could hold. */
 const MANNER = /(?:[^p]ly|ness|ful|ous)$/;
 const QUALITY = /(?:ity|ive|[ai]ble|[ae]nce|ship|less)$/;
 /** What can come off filler and leave filler: "unwise", "reconsider", "simplest". */
 const AFFIXES = /^(?:un|re|over|mis)(?=.{4})|(?<=.{4})(?:ments?|ations?|ness|able|ful|ity|est)$/g;
-/** Spares most words the three tests above. */
-const MAY_BE_DERIVED = /^(?:un|re|over|mis)|(?:[ylp]|[svlc]e|[sn]t|[sunt]s|on)$/;
 
 /** A digit that does not number a list. */
 const SMALL_NUMBER = /^\d(?![.):])/;
 
 /** Any word that is on no list is taken to be about the subject. */
 export function classifyWord(text: string, word: Word): WordClass {
-  vocabulary ??= buildVocabulary();
   const { key, start, end } = word;
   const listed = vocabulary.get(key);
   if (word.pair) return listed ?? classifyPair(text, word);
@@ -48,7 +43,6 @@ export function classifyWord(text: string, word: Word): WordClass {
   if (end - start < 6 || end - start > 24) return 'specific';
 
   const spelled = text.slice(start, end);
-  if (!MAY_BE_DERIVED.test(spelled)) return 'specific';
   const root = spelled.replace(AFFIXES, '');
   if (vocabulary.get(wordKey(root, 0, root.length)) === 'filler' || MANNER.test(spelled)) return 'task';
   return QUALITY.test(spelled) ? 'broad' : 'specific';

@@ -42,15 +42,23 @@ export interface Rejection {
   message: string;
 }
 
+const name = z.string().check(z.trim(), z.minLength(1));
+
+/** Models often write a specialist's name as `['researcher']`. That has only one meaning, so it is accepted. */
+const specialistName = z.pipe(
+  z.transform((to: unknown) => (Array.isArray(to) && to.length === 1 ? to[0] : to)),
+  name,
+);
+
 export const digestSchema: z.ZodMiniType<Digest> = z.object({
   problemStatement: z.string(),
   acceptanceCriteria: z.array(z.string()).check(z.minLength(1)),
   recalledContext: z.string(),
   decisions: z.array(z.string()),
   handoff: z.object({
-    to: z.string().check(z.trim(), z.minLength(1)),
+    to: specialistName,
     deliverable: z.string(),
-    id: z.optional(z.string().check(z.trim(), z.minLength(1))),
+    id: z.optional(name),
     inputs: z.optional(z.array(z.string())),
   }),
 });

@@ -1,5 +1,3 @@
-const [D, E, G, I, L, N, S, U, Y] = Array.from('degilnsuy', (letter) => letter.charCodeAt(0));
-
 /** No stem is cut shorter, so that "sing" and "red" stay whole. */
 const SHORTEST = 3;
 
@@ -11,18 +9,16 @@ export function findStem(text: string, start: number, end: number): number {
   const floor = start + SHORTEST;
   if (end <= floor) return end;
   let at = end;
-  if (text.charCodeAt(at - 1) === S && text.charCodeAt(at - 2) !== S && text.charCodeAt(at - 2) !== U) at--;
+  if (text[at - 1] === 's' && text[at - 2] !== 's' && text[at - 2] !== 'u') at--;
 
-  const last = text.charCodeAt(at - 1);
-  const before = text.charCodeAt(at - 2);
-  if (last === G && before === N && text.charCodeAt(at - 3) === I && at - 3 >= floor) at -= 3;
-  else if (last === D && before === E && at - 2 >= floor) at -= 2;
-  else if (last === Y && before === L && at - 2 > floor) at -= 2;
+  if (text.endsWith('ing', at) && at - 3 >= floor) at -= 3;
+  else if (text.endsWith('ed', at) && at - 2 >= floor) at -= 2;
+  else if (text.endsWith('ly', at) && at - 2 > floor) at -= 2;
 
   for (; at > floor; at--) {
-    const code = text.charCodeAt(at - 1);
-    const doubled = code >= 97 && code <= 122 && code === text.charCodeAt(at - 2);
-    if (code !== E && code !== I && code !== Y && !doubled) break;
+    const letter = text.charAt(at - 1);
+    const doubled = letter >= 'a' && letter <= 'z' && letter === text[at - 2];
+    if (letter !== 'e' && letter !== 'i' && letter !== 'y' && !doubled) break;
   }
   return at;
 }

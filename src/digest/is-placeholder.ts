@@ -13,14 +13,13 @@ const DUMMY_WORDS = /^(?:foo|bar|baz|blah|asdf|qwer|test(?:ing)?|123){2,}$/;
 const LETTER = /[\p{L}\p{N}]/u;
 const NOT_LETTERS = /[^\p{L}\p{N}]+/gu;
 
-let placeholders: Set<string> | undefined;
+const placeholders = new Set(PLACEHOLDERS.split(/\s/));
 
 /** Whether a text is blank, or only marks the place where something should have been written. */
 export function isPlaceholder(text: string): boolean {
   const trimmed = text.trim();
   if (!LETTER.test(trimmed) || UNFILLED.test(trimmed)) return true;
   if (trimmed.length > LONGEST) return false;
-  placeholders ??= new Set(PLACEHOLDERS.split(/\s/));
   const letters = foldText(text).replace(NOT_LETTERS, '');
   return placeholders.has(letters) || DUMMY_WORDS.test(letters);
 }

@@ -29,7 +29,7 @@ interface TicketMatch {
 }
 
 const indexed = new WeakMap<KnowledgeEntry, Indexed>();
-let genericTerms: Set<string> | undefined;
+const genericTerms = new Set([FILLER_WORDS, TASK_WORDS].flatMap((list) => recallTerms(list, Infinity)));
 
 /** The entries most like the text, best first, and newest first among equals. None that is unlike it. */
 export function rankEntries(
@@ -39,7 +39,7 @@ export function rankEntries(
 ): KnowledgeEntry[] {
   if (entries.length === 0 || !(limit > 0)) return [];
   const sought = new Map<string, Sought>(
-    recallTerms(text).map((term) => [term, { generic: isGeneric(term), holders: 0, worth: 0 }]),
+    recallTerms(text).map((term) => [term, { generic: genericTerms.has(term), holders: 0, worth: 0 }]),
   );
   const tickets = new Map<Set<string>, TicketMatch>();
   const readTickets = new Map<string, Set<string>>();
@@ -94,11 +94,6 @@ function findShared(terms: Iterable<string>, sought: Map<string, Sought>): Sough
 
 const isSpecific = ({ generic }: Sought) => !generic;
 const sumWorth = (terms: Sought[]) => terms.reduce((total, { worth }) => total + worth, 0);
-
-function isGeneric(term: string): boolean {
-  genericTerms ??= new Set([FILLER_WORDS, TASK_WORDS].flatMap((list) => recallTerms(list, Infinity)));
-  return genericTerms.has(term);
-}
 
 function indexEntry(entry: KnowledgeEntry, readTickets: Map<string, Set<string>>): Indexed {
   const ticket = readTickets.get(entry.ticket) ?? new Set(recallTerms(entry.ticket));

@@ -15,7 +15,7 @@ const DIGEST_TERMS = 64;
 /** Pairs of hiragana are mostly particles and verb endings. */
 const JAPANESE_GRAMMAR = /^\p{sc=Hira}+$/u;
 
-let stopWords: Set<string> | undefined;
+const stopWords = new Set(STOP_WORDS.split(/\s+/));
 
 /**
  * The first `max` distinct search terms of a text: folded, stemmed and without stop words. A term holds
@@ -23,7 +23,6 @@ let stopWords: Set<string> | undefined;
  * a change here needs a migration there.
  */
 export function recallTerms(text: string, max = TICKET_TERMS): string[] {
-  stopWords ??= new Set(STOP_WORDS.split(/\s+/));
   const folded = foldText(text.slice(0, READ_CHARACTERS));
   const terms = new Set<string>();
   splitWords(folded, (start, end, pair) => {
@@ -31,7 +30,7 @@ export function recallTerms(text: string, max = TICKET_TERMS): string[] {
     const word = folded.slice(start, Math.min(end, start + LONGEST_TERM));
     if (pair) {
       if (!JAPANESE_GRAMMAR.test(word) || word === folded) terms.add(word);
-    } else if (word.length > 1 && !stopWords?.has(word)) {
+    } else if (word.length > 1 && !stopWords.has(word)) {
       terms.add(word.slice(0, findStem(word, 0, word.length)));
     }
   });

@@ -1,4 +1,5 @@
-import { SignalboxError } from '../values/error.js';
+import * as z from 'zod/mini';
+import { requireShape } from '../values/check-shape.js';
 import { clone } from '../values/json.js';
 import { admitSignal, type SignalRules, type SignalState } from './admit-signal.js';
 import { gatherConsensus, tallySignals } from './gather-consensus.js';
@@ -17,10 +18,11 @@ export interface Dispatcher {
   endRound(): RoutedSignal[];
 }
 
+const optionsSchema = z.object({ peers: z.array(z.string()) });
+
 /** A dispatcher for these peers. Each limit that is not given is off. */
 export function createDispatcher(options: Pick<SignalRules, 'peers'> & Partial<SignalRules>): Dispatcher {
-  if (!Array.isArray(options?.peers))
-    throw new SignalboxError('invalid-options', 'createDispatcher({ peers }) needs the list of peers.');
+  requireShape(optionsSchema, options, 'dispatcher options', 'invalid-options');
   const rules: SignalRules = {
     peers: options.peers,
     maxSignals: options.maxSignals ?? Number.POSITIVE_INFINITY,

@@ -13,10 +13,8 @@ const line = z
     z.regex(/\S/, 'must not be empty'),
     z.regex(/^[^\n\r\u2028\u2029]*$/, 'must be one line'),
   );
-const isId = (id: unknown) => line.safeParse(id).success;
-const address = z.custom(
-  (to) =>
-    isId(to) || (Array.isArray(to) && to.length > 0 && to.length <= MAX_ADDRESSES && [...to].every(isId)),
+const address = z.union(
+  [line, z.array(line).check(z.minLength(1), z.maxLength(MAX_ADDRESSES))],
   "must be a list of delegation ids, 'all' or 'coordinator'",
 );
 const evidence = z
@@ -35,7 +33,7 @@ const schemas = new Map<unknown, z.ZodMiniType>(
   Object.entries({
     'signal.attention': { to: address },
     'signal.confidence': { level: z.enum(['high', 'medium', 'low', 'blocker']) },
-    'signal.conflict': { evidence: evidence.check(z.minLength(1)), blocking: z.optional(z.boolean()) },
+    'signal.conflict': { evidence: evidence.check(z.minLength(1)), blocking: z.prefault(z.boolean(), true) },
     'signal.handoff': {
       output: z.optional(z.unknown()),
       confidence: z.optional(z.enum(['high', 'medium', 'low'])),
@@ -54,8 +52,6 @@ export function parseSignal(given: unknown): CheckedSignal {
     throw new SignalboxError('invalid-signal', `A signal is an object whose type is one of ${types}.`);
   }
   const signal = requireShape(schema, given, String(type), 'invalid-signal') as CheckedSignal;
-  if (Array.isArray(signal.to)) signal.to = [...signal.to];
-  if (signal.type === 'signal.conflict') signal.blocking ??= true;
   if (signal.type === 'signal.handoff' && signal.output !== undefined) {
     signal.output = toJson(signal.output, 'output', 'output');
   }

@@ -16,11 +16,9 @@ const UNITS: Record<string, string> = { string: ' characters', array: ' items' }
 
 /** `name` stands for the value in a message that has no field to name. */
 export function checkShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: string): Checked<T> {
-  const parsed = z.safeParse(schema, value);
+  const parsed = z.safeParse(schema, value, { error: describeIssue });
   if (parsed.success) return { value: parsed.data };
-  // Options slow a parse down, so only a value that has failed is parsed with them.
-  const issues = z.safeParse(schema, value, { error: describeIssue }).error?.issues ?? parsed.error.issues;
-  const flaws = issues.slice(0, MAX_FLAWS).map((issue) => {
+  const flaws = parsed.error.issues.slice(0, MAX_FLAWS).map((issue) => {
     const path = formatPath(issue.path);
     return { path, message: `${path || name} ${issue.message}.` };
   });
@@ -37,7 +35,7 @@ export function requireShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: 
 function describeIssue(issue: z.core.$ZodRawIssue): string {
   switch (issue.code) {
     case 'invalid_type': {
-      const expected = withArticle(issue.expected);
+      const expected = withArticle(issue.expected === 'record' ? 'object' : issue.expected);
       if (issue.input === undefined) return `is missing: give ${expected}`;
       return `must be ${expected}, not ${kindOf(issue.input)}`;
     }

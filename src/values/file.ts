@@ -1,3 +1,4 @@
+import * as z from 'zod/mini';
 import { SignalboxError } from './error.js';
 import { isRecord } from './json.js';
 import { pastSizeLimit, sizeLimits } from './limits.js';
@@ -24,6 +25,14 @@ const NOT_BASE64 = /[^\w+/=\r\n-]/;
 /** Few enough to pass as arguments, and a multiple of three so that no chunk is padded. */
 const CHUNK_BYTES = 3 * 4096;
 
+/** Strict, because a record with more fields is the user's own data, and showing it as a file would hide them. */
+const fileSchema = z.strictObject({
+  type: z.literal('file'),
+  mediaType: z.string().check(z.regex(MEDIA_TYPE)),
+  filename: z.optional(z.string()),
+  data: z.string().check(z.refine((data) => !NOT_BASE64.test(data))),
+});
+
 /**
  * Makes a JSON value of an image, a PDF or any other file, for an attachment or an output.
  * Base64 makes it a third larger, and that size counts toward the limits.
@@ -47,17 +56,7 @@ export function file(
 }
 
 export function isFile(value: unknown): value is FileValue {
-  return (
-    isRecord(value) &&
-    value.type === 'file' &&
-    typeof value.mediaType === 'string' &&
-    MEDIA_TYPE.test(value.mediaType) &&
-    (value.filename === undefined || typeof value.filename === 'string') &&
-    typeof value.data === 'string' &&
-    // A record with more fields is the user's own data, and showing it as a file would hide them.
-    Object.keys(value).every((key) => ['type', 'mediaType', 'filename', 'data'].includes(key)) &&
-    !NOT_BASE64.test(value.data)
-  );
+  return isRecord(value) && value.type === 'file' && fileSchema.safeParse(value).success;
 }
 
 /** The name, type and size of a file or a `data:` URL, and `undefined` for any other value. */

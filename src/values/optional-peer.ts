@@ -13,9 +13,6 @@ interface Peer {
  *
  * Peers load on first use, because a static import cannot explain its own failure. Write `.catch` directly
  * on the `import()`: bundlers such as esbuild accept an absent package only if they can see it handled.
- *
- * @example
- * const pg = await import('pg').catch(explainMissingPeer({ neededBy: 'A Postgres store', install: 'pg' }));
  */
 export function explainMissingPeer({ neededBy, install }: Peer): (cause: unknown) => never {
   return (cause) => {

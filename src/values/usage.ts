@@ -1,5 +1,5 @@
-import { SignalboxError } from './error.js';
-import { isRecord } from './json.js';
+import * as z from 'zod/mini';
+import { requireShape } from './check-shape.js';
 
 /** What a delegation or a run has spent. `cost` is in whatever currency the team reports. */
 export interface Usage {
@@ -24,17 +24,18 @@ export function addUsage(a: Usage, b: Usage): Usage {
 }
 
 /** A negative or NaN amount would switch a budget off, so it is refused. */
+const amount = z.nullish(z.number().check(z.nonnegative()));
+const spendingSchema = z.object({
+  inputTokens: amount,
+  outputTokens: amount,
+  totalTokens: amount,
+  cost: amount,
+});
+
 export function toUsage(spending: Spending): Usage {
-  if (!isRecord(spending as unknown)) {
-    throw new SignalboxError('invalid-usage', 'spend() takes an object, such as { totalTokens: 120 }.');
-  }
-  const amount = (field: keyof Usage, fallback = 0) => {
-    const value = spending[field] ?? fallback;
-    if (Number.isFinite(value) && value >= 0) return value;
-    throw new SignalboxError('invalid-usage', `spend(): ${field} must be a number, 0 or more, not ${value}.`);
-  };
-  const inputTokens = amount('inputTokens');
-  const outputTokens = amount('outputTokens');
-  const totalTokens = amount('totalTokens', inputTokens + outputTokens);
-  return { inputTokens, outputTokens, totalTokens, cost: amount('cost') };
+  const given = requireShape(spendingSchema, spending, 'usage for spend()', 'invalid-usage');
+  const inputTokens = given.inputTokens ?? 0;
+  const outputTokens = given.outputTokens ?? 0;
+  const totalTokens = given.totalTokens ?? inputTokens + outputTokens;
+  return { inputTokens, outputTokens, totalTokens, cost: given.cost ?? 0 };
 }

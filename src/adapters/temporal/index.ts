@@ -5,4 +5,5 @@ export {
   type RemoteRunOptions,
   type RemoteTeam,
 } from './connect-team.js';
-export { startWorker, type TeamWorker, type TeamWorkerOptions } from './start-worker.js';
+export { startWorker } from './start-worker.js';
+export type { TeamWorker, TeamWorkerOptions } from './team-worker.js';

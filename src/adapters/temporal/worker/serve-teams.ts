@@ -6,7 +6,7 @@ import { nestAround } from '../../../runtime/nest-around.js';
 import { type SharedTeam, unreachable } from '../cluster-options.js';
 import { callQueueOf, HEARTBEAT_INTERVAL_MS } from '../protocol.js';
 import { referenceCodec } from '../reference-codec.js';
-import type { TeamWorker, TeamWorkerOptions } from '../start-worker.js';
+import type { TeamWorker, TeamWorkerOptions } from '../team-worker.js';
 import { bundleWorkflow } from './bundle-workflow.js';
 import { callActivities } from './call-activities.js';
 import { journalActivities } from './journal-activities.js';
