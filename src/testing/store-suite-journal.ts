@@ -131,6 +131,17 @@ export const journalCases: Cases = {
     checkEqual('entries', JSON.stringify(await journal.readEntries(run)), JSON.stringify(entries));
   },
 
+  async 'a large value comes back whole in each place where it was written'({ journal }) {
+    const text = `\0\ud800${'x'.repeat(50_000)}`;
+    const value = { text, rows: [null, { ['__proto__']: text }], parts: [['text', 'key']], value: 1 };
+    const entries = [{ type: text, value }];
+    const events = batch(1).events.map((each) => ({ ...each, team: text }));
+    await journal.append(await journal.create(run, { entries, events: [] }), { entries, events });
+    checkEqual('entries', await journal.readEntries(run), [...entries, ...entries]);
+    checkEqual('events', await journal.readEvents(run), events);
+    if (journal.poll) checkEqual('poll', (await journal.poll([{ ...run, afterSeq: 0 }]))[0]?.events, events);
+  },
+
   async 'changing what the journal returned does not change the journal'({ journal }) {
     await journal.create(run, batch(1));
     for (const entry of await journal.readEntries(run)) entry.type = 'changed';

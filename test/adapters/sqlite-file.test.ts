@@ -1,7 +1,8 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'libsql';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { deleteRun, deleteScope } from 'xstate-signalbox';
 import { sqliteStore } from 'xstate-signalbox/sqlite';
 import { migrations } from '../../src/adapters/sqlite/migrations.js';
 import { openStoreFile } from '../../src/adapters/sqlite/open-store-file.js';
@@ -165,7 +166,9 @@ test('a ticket is stored once, however many entries share it', async () => {
 
 async function fill({ journal, knowledge, payloads }, run, text) {
   const stored = storedEntry(text);
-  await journal.release(await journal.create(run, { entries: [{ type: text }], events: [] }));
+  await journal.release(
+    await journal.create({ ...run, ticket: text }, { entries: [{ type: text }], events: [] }),
+  );
   await payloads.put(run, 'k', Buffer.from(text));
   await knowledge.saveDigests(run, [
     { key: 'k', team: 'ops', digest: { ...stored.entry.digest, decisions: [text] } },
@@ -175,7 +178,9 @@ async function fill({ journal, knowledge, payloads }, run, text) {
 
 /** The end of a token of the index, which stores only what differs from the token before. */
 function tokenOf(path, where) {
-  const [[tokens]] = new Database(path).prepare(`SELECT tokens FROM entries WHERE ${where}`).raw().all();
+  const db = openStoreFile(path);
+  const [{ tokens }] = db.all(`SELECT tokens FROM ${where}`);
+  db.close();
   return tokens.split(' ')[0].slice(2);
 }
 
@@ -189,12 +194,15 @@ test('a deleted run leaves nothing in the file, its log or the full-text index',
   const store = sqliteStore(path);
   await fill(store, newRun('kept'), 'aardvark');
   await fill(store, newRun('zanzibar'), 'zanzibar '.repeat(3000));
-  const token = tokenOf(path, "run_id = 'zanzibar'");
-  expect(wordsIn(path, ['zanzibar', token])).toHaveLength(2);
+  const tokens = [
+    tokenOf(path, "entries WHERE run_id = 'zanzibar'"),
+    tokenOf(path, 'run_words WHERE id = 2'),
+  ];
+  expect(wordsIn(path, ['zanzibar', ...tokens])).toHaveLength(3);
 
   await store.journal.delete(newRun('zanzibar'));
   await store.knowledge.delete(newRun('zanzibar'));
-  expect(wordsIn(path, ['aardvark', 'zanzibar', token])).toEqual(['aardvark']);
+  expect(wordsIn(path, ['aardvark', 'zanzibar', ...tokens])).toEqual(['aardvark']);
 });
 
 test('a deleted scope leaves nothing, even where its rows lay among those of another', async () => {
@@ -204,9 +212,67 @@ test('a deleted scope leaves nothing, even where its rows lay among those of ano
     const scope = n % 3 ? 'zanzibar' : 'aardvark';
     await fill(store, newRun(`${(n * 7919) % 601}`, scope), `${scope} `.repeat(1 + (n % 40)));
   }
-  const token = tokenOf(path, "scope = 'zanzibar'");
+  const tokens = [tokenOf(path, "entries WHERE scope = 'zanzibar'"), tokenOf(path, 'run_words WHERE id = 2')];
   await store.journal.delete({ scope: 'zanzibar' });
   await store.knowledge.delete({ scope: 'zanzibar' });
-  expect(wordsIn(path, ['aardvark', 'zanzibar', token])).toEqual(['aardvark']);
+  expect(wordsIn(path, ['aardvark', 'zanzibar', ...tokens])).toEqual(['aardvark']);
   expect(await store.knowledge.recall({ scope: 'aardvark', text: 'aardvark', limit: 3 })).toHaveLength(3);
+});
+
+test('the vectors of a run are deleted with it', async () => {
+  const path = scratchFile();
+  const [store, db] = [sqliteStore(path), openStoreFile(path)];
+  for (const runId of ['kept', 'gone']) await fill(store, newRun(runId), 'checkout');
+  db.exec("INSERT INTO vectors SELECT scope, run_id, id, 'model', x'01' FROM entries");
+  await deleteRun(store, 'gone', { scope: 'acme' });
+  expect(db.all('SELECT run_id FROM vectors')).toEqual([{ run_id: 'kept' }]);
+});
+
+test('a deletion forces no checkpoint while another connection has the file, and locks nobody out', async () => {
+  const path = scratchFile();
+  const store = sqliteStore(path);
+  for (const scope of ['first', 'second']) await fill(store, newRun('r', scope), 'checkout');
+  await deleteScope(store, 'first');
+  expect(statSync(`${path}-wal`).size).toBe(0);
+
+  const other = sqliteStore(path);
+  await deleteScope(store, 'second');
+  expect(statSync(`${path}-wal`).size).toBeGreaterThan(0);
+  await other.journal.create(newRun('later'), nothing);
+  expect(await store.journal.list()).toMatchObject([{ runId: 'later' }]);
+});
+
+test('a scope is deleted in slices, between which its runs cannot be resumed and new ones are spared', async () => {
+  const store = sqliteStore(scratchFile());
+  const { journal } = store;
+  for (let n = 0; n < 20; n++) await fill(store, newRun(`${n}`), 'checkout');
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 5));
+  onTestFinished(() => clock.mockRestore());
+
+  const deleting = journal.delete({ scope: 'acme' });
+  const left = await journal.list();
+  expect(left.length).toBeGreaterThan(0);
+  expect(left.length).toBeLessThan(20);
+  await expect(journal.acquire(left[0])).rejects.toMatchObject({ code: 'run-locked' });
+  await fill(store, newRun('new'), 'checkout');
+  await deleting;
+  expect(await journal.list()).toMatchObject([{ runId: 'new' }]);
+  expect(await store.payloads.get(newRun('new'), 'k')).toBeDefined();
+  expect(await store.payloads.get(newRun('19'), 'k')).toBeUndefined();
+});
+
+test('the upgrade to format 2 indexes whole tickets, and gets past a damaged run', async () => {
+  const path = scratchFile();
+  const old = openStoreFile(path, migrations.slice(0, 1));
+  const start = JSON.stringify([{ type: 'start', terms: { task: { ticket: 'The title, then zanzibar' } } }]);
+  for (const [id, entries] of [start.slice(0, 20), start].entries()) {
+    const run = [id, `${id}`, JSON.stringify(newRun(`${id}`))];
+    old.run("INSERT INTO runs VALUES (?, 'acme', ?, ?, 'waiting', 1, NULL, NULL, NULL)", run);
+    old.run("INSERT INTO batches (run, events, entries) VALUES (?, '[]', ?)", [id, entries]);
+  }
+  old.close();
+  const { journal } = sqliteStore(path);
+  expect(await journal.search({ text: 'zanzibar', limit: 5 })).toMatchObject([{ runId: '1' }]);
+  expect(await journal.search({ team: 'ops', limit: 5 })).toHaveLength(2);
 });

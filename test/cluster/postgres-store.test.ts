@@ -1,6 +1,8 @@
 import pg from 'pg';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { deleteScope } from 'xstate-signalbox';
 import { postgresStore } from 'xstate-signalbox/postgres';
+import { fanOutTeam } from '../durability/fan-out-team.js';
 import { testSharing } from '../durability/share-between-processes.js';
 import { startPostgres } from './postgres-server.js';
 
@@ -55,6 +57,78 @@ test('its tables go in the schema of the connection, and a pool of one client is
   expect((await pool.query('SELECT FROM agents.signalbox_runs')).rowCount).toBe(2);
 });
 
+test('a store further along the search path is not used', async () => {
+  const connectionString = await server.createDatabase();
+  const shared = await newPool({ connectionString });
+  await shared.query('CREATE SCHEMA acme');
+  await postgresStore(shared).journal.create(run, nothing);
+  const { journal } = postgresStore(
+    await newPool({ connectionString, options: '-c search_path=acme,public' }),
+  );
+  expect(await journal.list()).toEqual([]);
+  await journal.create({ ...run, runId: 'own' }, nothing);
+  expect(await postgresStore(shared).journal.list()).toMatchObject([{ runId: 'r' }]);
+});
+
+test('it starts and works under a publication of all tables, since each has a primary key', async () => {
+  const pool = await newPool();
+  await pool.query('CREATE PUBLICATION changes FOR ALL TABLES');
+  const store = postgresStore(pool);
+  const outcome = await fanOutTeam(store, 1, () => 'x'.repeat(50_000)).run('Reindex', { scope: 'acme' });
+  expect(outcome.status).toBe('completed');
+  await deleteScope(store, 'acme');
+  const { rows } = await pool.query(`SELECT tablename FROM pg_publication_tables
+    WHERE tablename::text::regclass NOT IN (SELECT indrelid FROM pg_index WHERE indisprimary)`);
+  expect(rows).toEqual([]);
+});
+
+test('a restart of the server with 50 runs in flight loses none, and repeats no step', async () => {
+  const store = postgresStore(await newPool());
+  const started = new Set();
+  let steps = 0;
+  let finishSteps;
+  const serverDown = new Promise((resolve) => {
+    finishSteps = resolve;
+  });
+  const team = fanOutTeam(store, 1, ({ step, runId }) =>
+    step('pay', () => {
+      started.add(runId);
+      steps += 1;
+      return serverDown.then(() => runId);
+    }),
+  );
+  const runs = Array.from({ length: 50 }, () => team.run('Reindex', { scope: 'acme' }));
+  await expect.poll(() => started.size, { timeout: 30_000 }).toBe(50);
+  await server.restart(async () => {
+    finishSteps();
+    await expect(store.journal.list()).rejects.toMatchObject({ code: 'store-failed', retryable: true });
+  });
+
+  for (const { status, runId, results } of await Promise.all(runs)) {
+    expect([status, results[0].output]).toEqual(['completed', runId]);
+    const entries = await store.journal.readEntries({ scope: 'acme', runId });
+    expect(entries.filter(({ type }) => type === 'step')).toHaveLength(1);
+  }
+  expect(steps).toBe(50);
+  expect(await store.journal.search({ status: 'completed', limit: 100 })).toHaveLength(50);
+});
+
+test('an error that trying again cannot fix is not retryable', async () => {
+  const { journal } = postgresStore(await newPool({ options: '-c search_path=missing' }));
+  await expect(journal.list()).rejects.toMatchObject({ code: 'store-failed', retryable: false });
+});
+
+test('a poll of 1,000 runs is one query, and so is the list of their commands', async () => {
+  const pool = await newPool();
+  const { journal, commands } = postgresStore(pool);
+  await journal.create({ ...run, runId: '7' }, nothing);
+  const runs = Array.from({ length: 1000 }, (_, n) => ({ scope: 'acme', runId: `${n}`, afterSeq: 0 }));
+  const query = vi.spyOn(pool, 'query');
+  expect(await journal.poll(runs)).toMatchObject([{ runId: '7' }]);
+  await commands.list({ runs });
+  expect(query).toHaveBeenCalledTimes(2);
+});
+
 test('a store fails by name while the server is down, and works again when it is back', async () => {
   const pool = await newPool();
   const [used, unused] = [postgresStore(pool), postgresStore(pool)];
@@ -78,12 +152,15 @@ test('deleting knowledge empties every table that held it, the index included', 
   for (const ticket of ['checkout latency', 'onboarding emails']) {
     await knowledge.saveEntries(run, [{ key: 'k', team: 'ops', entry: { ticket, digest } }]);
   }
-  const tables = ['tickets', 'entries', 'recall'];
+  await pool.query(
+    `INSERT INTO signalbox_vectors SELECT scope, run_id, id, 'model', '' FROM signalbox_entries`,
+  );
+  const tables = ['tickets', 'entries', 'recall', 'vectors'];
   const counts = () =>
     Promise.all(tables.map(async (name) => (await pool.query(`TABLE signalbox_${name}`)).rowCount));
   expect(await counts()).not.toContain(0);
   await knowledge.delete({ scope: 'acme' });
-  expect(await counts()).toEqual([0, 0, 0]);
+  expect(await counts()).toEqual([0, 0, 0, 0]);
 });
 
 test.each([undefined, server.url, new pg.Client(server.url)])('what is no pool is refused (%#)', (pool) => {

@@ -25,3 +25,16 @@ test('an attachment is stored once, and the file grows in step with the delegati
   expect(forty).toBeLessThan(1.5 * MB);
   expect(forty - twenty).toBeLessThan(3 * (twenty - ten));
 });
+
+test.each([
+  ['a text', 'x'.repeat(MB)],
+  ['a list of small records', Array.from({ length: MB / 32 }, (_, n) => ({ n: 1e6 + n, state: 'indexed' }))],
+])('an output that is %s is stored once', async (_, output) => {
+  const path = scratchFile();
+  const store = sqliteStore(path);
+  const team = fanOutTeam(store, 1, () => output);
+  const { runId } = await team.run('Reindex');
+  expect(JSON.stringify((await team.resume(runId)).results[0].output)).toBe(JSON.stringify(output));
+  store.close();
+  expect(statSync(path).size).toBeLessThan(1.5 * MB);
+});

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -17,8 +16,10 @@ export function bundleProgram(name: string) {
   const folder = mkdtempSync(join(tmpdir(), 'signalbox-program-'));
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
   const outfile = join(folder, 'program.mjs');
-  const drivers = Object.fromEntries(
-    ['libsql', 'pg'].map((id) => [id, createRequire(import.meta.url).resolve(id)]),
+  symlinkSync(
+    fileURLToPath(new URL('../../node_modules', import.meta.url)),
+    join(folder, 'node_modules'),
+    'junction',
   );
   buildSync({
     entryPoints: [fileURLToPath(new URL(name, import.meta.url))],
@@ -26,8 +27,7 @@ export function bundleProgram(name: string) {
     bundle: true,
     platform: 'node',
     format: 'esm',
-    alias: drivers,
-    external: Object.values(drivers),
+    external: ['libsql', 'pg'],
   });
   return (input: object, { shell = 'exec "$@"', flags = [] as string[] } = {}) =>
     start(['-c', shell, 'sh', process.execPath, ...flags, outfile, JSON.stringify(input)]);

@@ -5,6 +5,9 @@ export function parseStored<Value>(json: string): Value {
   try {
     return JSON.parse(json);
   } catch (cause) {
-    throw new SignalboxError('store-failed', 'The store is damaged: a record is no longer JSON.', { cause });
+    throw new SignalboxError('store-failed', 'The store is damaged: a record is no longer JSON.', {
+      cause,
+      retryable: false,
+    });
   }
 }

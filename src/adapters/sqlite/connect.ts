@@ -1,6 +1,7 @@
-import Database from 'libsql';
+import type Database from 'libsql';
 import { SignalboxError } from '../../values/error.js';
 import { storeFailed } from '../sql/store-errors.js';
+import { loadLibsql } from './load-libsql.js';
 
 type Value = string | number | null | Buffer;
 
@@ -45,11 +46,12 @@ function decodeText(row: unknown): unknown {
  * statement is garbage-collected, whereas detaching closes it there and then.
  */
 export function connect(location: string, name: string): Connection {
-  const database = new Database(':memory:');
+  const Libsql = loadLibsql();
+  const database = new Libsql(':memory:');
   const statements = new Map<string, Database.Statement<[Value[]]>>();
 
   const guard = <T>(work: () => T): T => {
-    if (!database.open) throw new SignalboxError('store-failed', `${name} is closed.`);
+    if (!database.open) throw new SignalboxError('store-failed', `${name} is closed.`, { retryable: false });
     try {
       return work();
     } catch (error) {
@@ -100,4 +102,10 @@ export function connect(location: string, name: string): Connection {
   connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
   connection.run('ATTACH $1 AS store', [location]);
   return connection;
+}
+
+/** Whether SQLite gave this code, or one that extends it, for a connection's error. */
+export function hasCode(error: unknown, code: string): boolean {
+  const cause = error instanceof Error ? error.cause : undefined;
+  return cause instanceof Error && 'code' in cause && String(cause.code).startsWith(code);
 }

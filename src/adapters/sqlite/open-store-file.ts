@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { SignalboxError } from '../../values/error.js';
 import { newerFormat, storeFailed } from '../sql/store-errors.js';
-import { BUSY_TIMEOUT_MS, type Connection, connect } from './connect.js';
+import { BUSY_TIMEOUT_MS, type Connection, connect, hasCode } from './connect.js';
 import { APPLICATION_ID, type Migration, migrations } from './migrations.js';
 
 const SMALLEST_DATABASE = 512;
@@ -91,9 +91,4 @@ function notAStore(file: string, what: string): SignalboxError {
     'not-a-store',
     `${file} is not a Signalbox store: it is ${what}. It was left as it is.`,
   );
-}
-
-function hasCode(error: unknown, code: string): boolean {
-  const cause = error instanceof Error ? error.cause : undefined;
-  return cause instanceof Error && 'code' in cause && String(cause.code).startsWith(code);
 }

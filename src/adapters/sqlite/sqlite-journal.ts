@@ -21,13 +21,12 @@ import {
   type LeaseRow,
   newLease,
 } from '../sql/lease-holder.js';
-import { parseStored } from '../sql/parse-stored.js';
 import { wordTokens } from '../sql/recall-index.js';
 import { searchRuns } from '../sql/search-runs.js';
 import { leaseLost, runExists, runLocked } from '../sql/store-errors.js';
-import { keysOf, toKey, whereTarget } from '../sql/to-key.js';
+import { keysOf, toKey } from '../sql/to-key.js';
 import { asBytes, type Connection } from './connect.js';
-import { erase } from './erase.js';
+import { deleteJournals, isBeingDeleted } from './delete-journals.js';
 import { indexTicket, selectRuns, UPDATED_AT } from './sqlite-search.js';
 
 const RUN = 'scope = ?1 AND run_id = ?2';
@@ -35,6 +34,7 @@ const LEASED = `${RUN} AND token = ?3`;
 const SUMMARIES = `SELECT ${asBytes('run', 'status')}, ${UPDATED_AT} AS updated_at FROM runs`;
 const NEWEST_FIRST = 'ORDER BY created_at DESC, id DESC';
 const OF_RUN = `run = (SELECT id FROM runs WHERE ${RUN})`;
+const FIND_LEASE = `SELECT ${asBytes('token', 'holder')}, expires_at > ?3 AS unexpired FROM runs WHERE ${RUN}`;
 const RENEW = `UPDATE runs SET expires_at = ?4 WHERE ${LEASED}`;
 
 const CREATE = `
@@ -84,13 +84,6 @@ const FRESH_MS = 1000;
 
 /** `held` is kept as the leases that this journal gave out and has not had back, by token. */
 export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal {
-  const leasesOf = (target: { scope: string; runId?: string }) => {
-    const { where, keys } = whereTarget(target);
-    // SQLite binds `$` names in order of first appearance, so the time comes before the keys.
-    const sql = `SELECT ${asBytes('run', 'token', 'holder')}, expires_at > $now AS unexpired FROM runs WHERE ${where}`;
-    return db.all<LeaseRow & { run: string }>(sql, [Date.now(), ...keys]);
-  };
-
   const partsOf =
     (run: RunKey): ReadParts =>
     async (keys) =>
@@ -133,9 +126,9 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
     async acquire(run) {
       const lease = newLease(run);
       db.write(() => {
-        const [current] = leasesOf(run);
+        const [current] = db.all<LeaseRow>(FIND_LEASE, [...keysOf(run), Date.now()]);
         if (!current) throw runNotFound(run);
-        if (isHeld(current)) throw runLocked(run);
+        if (isHeld(current) || isBeingDeleted(db, run)) throw runLocked(run);
         db.run(ACQUIRE, [...keysOf(run), lease.token, describeHolder(), Date.now() + LEASE_MS]);
       });
       held.set(lease.token, lease);
@@ -190,15 +183,7 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
       return eventsAfter(afterSeq, db.all(sql, [...keysOf(run), afterSeq]), partsOf(run));
     },
 
-    async delete(target) {
-      const { where, keys } = whereTarget(target);
-      erase(db, target, () => {
-        const leased = leasesOf(target).find(isHeld);
-        if (leased) throw runLocked(parseStored(leased.run));
-        db.run(`DELETE FROM runs WHERE ${where}`, keys);
-        db.run(`DELETE FROM payloads WHERE ${where}`, keys);
-      });
-    },
+    delete: (target) => deleteJournals(db, target),
   };
 }
 

@@ -5,10 +5,9 @@ import { parseStored } from '../sql/parse-stored.js';
 import { ENTRIES_PER_TOKEN, entryTokens, pickCandidates, queryTokens } from '../sql/recall-index.js';
 import { keysOf, toKey, whereTarget } from '../sql/to-key.js';
 import { asBytes, type Connection } from './connect.js';
-import { erase } from './erase.js';
+import { clearCopies, deleteInSlices } from './erase.js';
 
 const RUN = 'scope = ?1 AND run_id = ?2';
-const MAX_SCRUBBED = 300;
 
 /** Hops along the index from team to team, where DISTINCT would read every entry of the scope. */
 const TEAMS = `
@@ -101,21 +100,9 @@ export function sqliteKnowledge(db: Connection): KnowledgeRepository {
 
     async delete(target) {
       const { where, keys } = whereTarget(target);
-      erase(db, target, () => {
-        deleteEntries(db, where, keys);
-        db.run(`DELETE FROM tickets WHERE ${where}`, keys);
-        db.run(`DELETE FROM digests WHERE ${where}`, keys);
-      });
+      const of = (table: string) => ({ table, where, values: keys });
+      await deleteInSlices(db, { index: 'recall', rows: [of('entries'), of('tickets'), of('digests')] });
+      await clearCopies(db, target);
     },
   };
-}
-
-/** Scrubbing the index costs about a millisecond an entry. For many, it is cheaper to rewrite it without them. */
-function deleteEntries(db: Connection, where: string, keys: string[]): void {
-  const many = db.all(`SELECT 1 FROM entries WHERE ${where} LIMIT 1 OFFSET ${MAX_SCRUBBED}`, keys).length > 0;
-  if (many) db.exec("INSERT INTO recall (recall, rank) VALUES ('secure-delete', 0)");
-  db.run(`DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE ${where})`, keys);
-  if (!many) return;
-  db.exec("INSERT INTO recall (recall) VALUES ('optimize')");
-  db.exec("INSERT INTO recall (recall, rank) VALUES ('secure-delete', 1)");
 }

@@ -57,12 +57,11 @@ export function memoryStore(): Store {
   const learned = new Map<string, Learned>();
   const logs = new Map<string, Log>();
   const commands = new Map<string, StoredCommand>();
-  const remove = (name: string) => {
-    logs.delete(name);
-    for (const [key, command] of commands) if (nameOf(command) === name) commands.delete(key);
+  const dropCommands = () => {
+    for (const [key, command] of commands) if (!logs.has(nameOf(command))) commands.delete(key);
   };
   return {
-    journal: memoryJournal(logs, remove, (name) => learned.delete(name)),
+    journal: memoryJournal(logs, dropCommands, (name) => learned.delete(name)),
     knowledge: memoryKnowledge(learned),
     commands: memoryCommands(logs, commands),
   };
@@ -70,7 +69,7 @@ export function memoryStore(): Store {
 
 function memoryJournal(
   logs: Map<string, Log>,
-  remove: (name: string) => void,
+  dropCommands: () => void,
   onDrop: (name: string) => void,
 ): Journal {
   const ended = new Set<string>();
@@ -99,7 +98,8 @@ function memoryJournal(
     for (const oldest of ended) {
       if (ended.size <= MAX_ENDED_RUNS) break;
       ended.delete(oldest);
-      remove(oldest);
+      logs.delete(oldest);
+      dropCommands();
       onDrop(oldest);
     }
   };
@@ -167,9 +167,10 @@ function memoryJournal(
       const busy = doomed.find(([, log]) => log.token);
       if (busy) throw locked(busy[1].summary, 'is being driven, and cannot be deleted until it stops');
       for (const [name] of doomed) {
-        remove(name);
+        logs.delete(name);
         ended.delete(name);
       }
+      dropCommands();
     },
   };
 }
