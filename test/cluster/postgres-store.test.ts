@@ -77,8 +77,8 @@ test('it starts and works under a publication of all tables, since each has a pr
   const outcome = await fanOutTeam(store, 1, () => 'x'.repeat(50_000)).run('Reindex', { scope: 'acme' });
   expect(outcome.status).toBe('completed');
   await deleteScope(store, 'acme');
-  const { rows } = await pool.query(`SELECT tablename FROM pg_publication_tables
-    WHERE tablename::text::regclass NOT IN (SELECT indrelid FROM pg_index WHERE indisprimary)`);
+  const { rows } = await pool.query(`SELECT relname FROM pg_stat_user_tables
+    WHERE relid NOT IN (SELECT indrelid FROM pg_index WHERE indisprimary)`);
   expect(rows).toEqual([]);
 });
 

@@ -69,7 +69,10 @@ const APPEND = `
 
 const RENEW = `UPDATE signalbox_runs SET expires_at = ${EXPIRY} WHERE ${RUN} AND token = $3 RETURNING id`;
 
-/** `OFFSET 0` keeps the planner from choosing a join that reads a whole table. */
+/**
+ * `OFFSET 0` keeps the planner from choosing a join that reads a whole table. The innermost query walks back to
+ * the cursor, so a poll does not read the earlier batches of a long run.
+ */
 const POLL = `
   SELECT wanted.number::int - 1 AS cursor, status, events
   FROM unnest($1::text[], $2::text[], $3::float8[]) WITH ORDINALITY AS wanted (scope, run_id, after_seq, number)
@@ -77,7 +80,9 @@ const POLL = `
     SELECT id, status FROM signalbox_runs WHERE scope = wanted.scope AND run_id = wanted.run_id OFFSET 0
   ) AS r
   LEFT JOIN LATERAL (
-    SELECT id, events FROM signalbox_batches WHERE run = r.id AND last_seq > wanted.after_seq OFFSET 0
+    SELECT id, events FROM signalbox_batches WHERE run = r.id AND last_seq > wanted.after_seq AND id > coalesce(
+      (SELECT id FROM signalbox_batches WHERE run = r.id AND last_seq <= wanted.after_seq ORDER BY id DESC LIMIT 1), 0
+    ) OFFSET 0
   ) AS b ON true
   ORDER BY wanted.number, b.id`;
 

@@ -68,11 +68,14 @@ const SET_STATUS = `
     ended_at = CASE WHEN coalesce(?2, status) NOT IN ('running', 'waiting') THEN ${UPDATED_AT} END
   WHERE id = ?1`;
 
+/** The inner query walks back to the cursor, so a poll does not read the earlier batches of a long run. */
 const POLL = `
   SELECT wanted.key AS cursor, ${asBytes('status', 'events')}
   FROM json_each(?) AS wanted
   CROSS JOIN runs ON scope = wanted.value ->> 0 AND run_id = wanted.value ->> 1
-  LEFT JOIN batches ON batches.run = runs.id AND last_seq > wanted.value ->> 2
+  LEFT JOIN batches ON batches.run = runs.id AND last_seq > wanted.value ->> 2 AND batches.id > coalesce(
+    (SELECT id FROM batches AS seen WHERE seen.run = runs.id AND last_seq <= wanted.value ->> 2 ORDER BY id DESC), 0
+  )
   ORDER BY wanted.key, batches.id`;
 
 const READ_PARTS = `
