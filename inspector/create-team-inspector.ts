@@ -6,11 +6,11 @@ import { portSchema } from './serve-loopback.js';
 import { createRelay } from './stately/create-relay.js';
 import { translateEvents } from './stately/translate-events.js';
 
-/** What Stately's page is shown, and from where. */
+/** The options of `createTeamInspector`. */
 export interface TeamInspectorOptions {
   /** Also send tickets, digests, signals' text, outputs and answers to Stately's page. Default `false`. */
   payloads?: boolean;
-  /** The relay's, on 127.0.0.1. Default: a free one. */
+  /** The relay's port on 127.0.0.1. Default: a free port. */
   port?: number;
 }
 
@@ -20,7 +20,7 @@ export interface TeamInspector {
   url: string;
   /** Pass it as the `inspect` option of a run, a team or an actor. */
   inspect: Observer<InspectionEvent>;
-  /** Sends what is left to those who watch, and stops the relay. */
+  /** Sends the remaining messages to the open pages, and stops the relay. */
   close(): Promise<void>;
 }
 
@@ -34,6 +34,12 @@ const optionsSchema = z.strictObject({ payloads: z.optional(z.boolean()), port: 
 /**
  * Shows runs in the Stately inspector, from Node, through a relay on 127.0.0.1. By default only charts, names,
  * states and event types are sent. Throws `invalid-options`, and rejects with `port-unavailable`.
+ *
+ * @example
+ * const stately = await createTeamInspector();
+ * console.log(stately.url);
+ * await team.run('Can 4.2 ship today?', { inspect: stately.inspect });
+ * await stately.close();
  */
 export function createTeamInspector(options: TeamInspectorOptions = {}): StartingTeamInspector {
   const { payloads = false, port } = requireShape(

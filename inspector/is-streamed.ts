@@ -1,5 +1,5 @@
 /**
- * A function reports whole messages as its progress, and a model streams pieces of words. A stream shows
- * itself by a piece that starts or ends in a space.
+ * Whether progress text is a piece of a model's stream and not a whole message. A piece is recognised by a space at
+ * its start or end.
  */
 export const isStreamed = (progress: string) => /^\s|[ ]$/.test(progress);

@@ -16,19 +16,19 @@ export interface Reply {
 
 export interface LoopbackOptions {
   port: number | undefined;
-  /** Called only for a request that has passed every check, as is `upgrade`. */
+  /** `reply` and `upgrade` are called only for a request that has passed every check. */
   reply(url: URL): Reply | Promise<Reply>;
   upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer): void;
 }
 
 export interface Loopback {
-  /** With the token. */
+  /** The address, including the token. */
   url: string;
   close(): Promise<void>;
 }
 
 const HOST = '127.0.0.1';
-/** Any port will do, so that a forwarded one works. It is the name that a rebinding attack cannot fake. */
+/** Any port is accepted, so that port forwarding works. A DNS rebinding attack cannot fake the host name. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost)(:\d{1,5})?$/;
 
 export const portSchema = z.optional(z.int().check(z.minimum(0), z.maximum(65_535)));

@@ -10,11 +10,11 @@ import { keepProgress } from './viewer/keep-progress.js';
 import { LISTED_RUNS, type RunUpdate, toFragment } from './viewer/protocol.js';
 import { servePage } from './viewer/serve-page.js';
 
-/** What a viewer shows, and where. */
+/** The options of `startViewer`. */
 export interface ViewerOptions {
-  /** The viewer follows it, so it also shows runs that another process drives. It never writes to it. */
+  /** The store to show, including runs of other processes. The viewer never writes to it. */
   store: Store;
-  /** On 127.0.0.1. Default: a free one. */
+  /** The port on 127.0.0.1. Default: a free port. */
   port?: number;
 }
 
@@ -40,14 +40,21 @@ const optionsSchema = z.strictObject({
 
 const json = (value: unknown): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
 
-/** Serves the local viewer for a store's runs. Rejects with `invalid-options` or `port-unavailable`. */
+/**
+ * Serves the local viewer for a store's runs. Rejects with `invalid-options` or `port-unavailable`.
+ *
+ * @example
+ * const viewer = await startViewer({ store: team.store });
+ * const { runId } = await team.run('Can 4.2 ship today?', { onEvent: viewer.onEvent });
+ * console.log(viewer.urlFor({ runId }));
+ */
 export async function startViewer(options: ViewerOptions): Promise<Viewer> {
   const { store, port } = requireShape(optionsSchema, options, 'startViewer', 'invalid-options');
   const progress = keepProgress();
 
   async function readUpdate(query: URLSearchParams): Promise<RunUpdate> {
     const run = { runId: query.get('run') ?? '', scope: query.get('scope') ?? '' };
-    // The summary is read first, so that a run that it calls ended has all of its events here.
+    // The summary is read before the events. If it says that the run has ended, the events are then complete.
     const summary = await findRun(store, run);
     const events = await store.journal.readEvents(run, Number.parseInt(query.get('after') ?? '', 10) || 0);
     return { summary, events, progress: summary.status === 'running' ? progress.of(run.runId) : [] };

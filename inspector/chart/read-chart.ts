@@ -1,8 +1,8 @@
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
 /**
- * A state, or one of two signs that stand for transitions declared on a parent: `choice` is an event that
- * its children raise to have the next state chosen, and `any` is whichever child is active.
+ * A state, or a pseudostate that stands for transitions declared on a parent. `choice` is an event that the
+ * children raise to choose the next state. `any` is whichever child is active.
  */
 export interface ChartNode {
   id: string;
@@ -32,10 +32,10 @@ export function readChart(machine: AnyStateMachine): Chart {
 
   function readNode(state: AnyStateNode): ChartNode {
     const children = Object.values(state.states).map(readNode);
-    const signs = new Map<string, ChartNode>();
-    const sign = (kind: 'choice' | 'any', name: string) => {
-      const id = signId(state, name);
-      signs.set(id, { id, name, kind, initial: false, children: [] });
+    const pseudostates = new Map<string, ChartNode>();
+    const addPseudostate = (kind: 'choice' | 'any', name: string) => {
+      const id = pseudostateId(state, name);
+      pseudostates.set(id, { id, name, kind, initial: false, children: [] });
       return id;
     };
     const raised = raisedWithin(state);
@@ -45,8 +45,8 @@ export function readChart(machine: AnyStateMachine): Chart {
       const guard = nameGuard(transition.guard);
       for (const { to, inward } of destinationsOf(transition)) {
         if (children.length > 0 && raised.has(event))
-          edges.push({ from: sign('choice', event), to, event: '', guard });
-        else edges.push({ from: inward ? sign('any', 'any state') : state.id, to, event, guard });
+          edges.push({ from: addPseudostate('choice', event), to, event: '', guard });
+        else edges.push({ from: inward ? addPseudostate('any', 'any state') : state.id, to, event, guard });
       }
     }
     return {
@@ -54,33 +54,33 @@ export function readChart(machine: AnyStateMachine): Chart {
       name: state.key,
       kind: state.type === 'parallel' || state.type === 'final' ? state.type : 'state',
       initial: state.parent?.type === 'compound' && state.parent.initial.target[0] === state,
-      children: [...children, ...signs.values()],
+      children: [...children, ...pseudostates.values()],
     };
   }
 
   return { root: readNode(machine.root), edges };
 }
 
-const signId = (state: AnyStateNode, name: string) => `${state.id}.${name}`;
+const pseudostateId = (state: AnyStateNode, name: string) => `${state.id}.${name}`;
 
 function transitionsOf(state: AnyStateNode): AnyTransitionDefinition[] {
   return [...(state.always ?? []), ...[...state.transitions.values()].flat()];
 }
 
-/** Its targets, and the choices that it raises. `inward` marks a parent's transition to its own child. */
+/** A transition's targets, and the choices that it raises. `inward` marks a parent's transition to its own child. */
 function destinationsOf(transition: AnyTransitionDefinition): { to: string; inward: boolean }[] {
   const { source, target = [] } = transition;
   const choices = raisedBy(transition).flatMap((event) => {
-    const handler = lineOf(source).find((state) => state.transitions.has(event));
-    return handler ? [{ to: signId(handler, event), inward: handler === source }] : [];
+    const handler = ancestryOf(source).find((state) => state.transitions.has(event));
+    return handler ? [{ to: pseudostateId(handler, event), inward: handler === source }] : [];
   });
-  const states = target.map((state) => ({ to: state.id, inward: lineOf(state).includes(source, 1) }));
+  const states = target.map((state) => ({ to: state.id, inward: ancestryOf(state).includes(source, 1) }));
   return [...states, ...choices];
 }
 
 /** A state, then its ancestors. */
-function lineOf(state: AnyStateNode): AnyStateNode[] {
-  return state.parent ? [state, ...lineOf(state.parent)] : [state];
+function ancestryOf(state: AnyStateNode): AnyStateNode[] {
+  return state.parent ? [state, ...ancestryOf(state.parent)] : [state];
 }
 
 function raisedBy({ actions }: AnyTransitionDefinition): string[] {

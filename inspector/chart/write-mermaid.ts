@@ -13,14 +13,14 @@ export function writeMermaid({ root, edges }: Chart): string {
     }
   };
   adopt(root);
-  const lineOf = (id: string): string[] => {
+  const ancestryOf = (id: string): string[] => {
     const parent = parents.get(id);
-    return parent ? [...lineOf(parent.id), id] : [id];
+    return parent ? [...ancestryOf(parent.id), id] : [id];
   };
 
   // Mermaid cannot draw across a state's border, so such an arrow joins the two outer states and names the inner.
   const arrows = edges.map((edge) => {
-    const [from, to] = [lineOf(edge.from), lineOf(edge.to)];
+    const [from, to] = [ancestryOf(edge.from), ancestryOf(edge.to)];
     const fork = from.findIndex((id, depth) => id !== to[depth]);
     const depth = fork === -1 ? from.length - 1 : fork;
     const inner = to.length > depth + 1 ? ` to ${edge.to.split('.').at(-1)}` : '';

@@ -4,7 +4,7 @@ import { abbreviateFile } from '../../src/values/file.js';
 
 const CONFIDENCE = ['high', 'medium', 'low', 'blocker'];
 
-/** Fields whose values come from a closed list, and so hold nothing that anyone wrote. */
+/** Fields whose values come from a fixed list, so they cannot hold text that a person or a model wrote. */
 const VOCABULARY: Record<string, readonly unknown[]> = {
   route: ROUTES,
   level: CONFIDENCE,
@@ -13,7 +13,7 @@ const VOCABULARY: Record<string, readonly unknown[]> = {
   blocking: [true, false],
 };
 
-/** What may be sent of a value when payloads may not. */
+/** Copies the fields that may be sent when payloads are off. */
 export function copyVocabulary(value: object): object {
   return Object.fromEntries(
     Object.entries(value).filter(

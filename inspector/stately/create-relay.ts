@@ -6,9 +6,9 @@ import type { Message } from './message.js';
 import { serveBridge } from './serve-bridge.js';
 
 const STATELY_PAGE = 'https://stately.ai/inspect';
-const FAREWELL_MS = 2000;
+const CLOSE_TIMEOUT_MS = 2000;
 
-/** Passes messages to the browsers that watch. It takes them from the start, before it listens. */
+/** Sends messages to the connected browsers. Messages that arrive before the server listens are kept. */
 export function createRelay({ port, page = STATELY_PAGE }: { port?: number; page?: string }) {
   const backlog = keepBacklog();
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 1024 });
@@ -36,14 +36,16 @@ export function createRelay({ port, page = STATELY_PAGE }: { port?: number; page
       closed = true;
       sockets.close();
       await Promise.all([...sockets.clients].map(dismiss));
-      // A relay that could not listen has said so through `listening`.
+      // If the server could not listen, `listening` has already reported the error.
       await (await server.catch(() => undefined))?.close();
     },
   };
 }
 
-/** The closing handshake follows what is queued, so a watcher that answers it has had everything. */
+/** The closing handshake is sent after the queued messages, so a browser that answers it has received them all. */
 async function dismiss(watcher: WebSocket): Promise<void> {
   watcher.close();
-  await once(watcher, 'close', { signal: AbortSignal.timeout(FAREWELL_MS) }).catch(() => watcher.terminate());
+  await once(watcher, 'close', { signal: AbortSignal.timeout(CLOSE_TIMEOUT_MS) }).catch(() =>
+    watcher.terminate(),
+  );
 }

@@ -4,12 +4,12 @@ import type { CoordinatorContext } from '../../src/machines/coordinator-context.
 import { specialistMachine } from '../../src/machines/specialist.js';
 import type { SpecialistContext } from '../../src/machines/specialist-setup.js';
 
-/** `logic` is the user's own logic within a team, and `app` is whatever stands around a team. */
+/** `logic` is the user's own logic inside a team, and `app` is any actor outside a team. */
 export type Role = 'coordinator' | 'specialist' | 'effect' | 'logic' | 'app';
 
 export const configOf = (actor: AnyActor) => (actor.logic as Partial<AnyStateMachine>).config;
 
-/** Machines are known by their shape: the command may be another copy of this package than the team's. */
+/** Compares machines by id and states, because the command and the team may use different copies of this package. */
 function isMachine(actor: AnyActor, { id, states }: AnyStateMachine): boolean {
   const config = configOf(actor);
   return config?.id === id && Object.keys(states).every((key) => config.states?.[key]);
@@ -26,7 +26,7 @@ export function specialistOf(actor: AnyActor): string {
   return (actor.getSnapshot().context as SpecialistContext).brief.digest.handoff.to;
 }
 
-/** The part of an actor's context that tells a reader something. The rest would be sent again at every step. */
+/** Picks the useful part of an actor's context. The whole context is too large to send at every step. */
 export function pickContext(role: Role, context: unknown): unknown {
   if (role === 'specialist') {
     const { brief, inputs } = context as SpecialistContext;

@@ -1,8 +1,8 @@
 import type { Message } from './message.js';
 
 /**
- * What a page that opens late is told. When it is full its older half goes, but an actor tree that is still
- * heard of keeps every actor's chart and last state, without which the page could show nothing of it.
+ * Keeps messages for a page that opens late. When the backlog is full, its older half is dropped. An actor tree
+ * with recent messages keeps each actor's chart and last state, because the page needs them to draw the tree.
  */
 export function keepBacklog(capacity = 50_000) {
   let messages: Message[] = [];

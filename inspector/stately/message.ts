@@ -1,4 +1,4 @@
-/** The release of `@statelyai/inspect` whose messages these are. */
+/** The version of `@statelyai/inspect` that defines these messages. */
 export const PROTOCOL_VERSION = '0.7.2';
 
 export type MessageBody =
@@ -6,7 +6,7 @@ export type MessageBody =
   | { type: '@xstate.event'; sourceId?: string; event: object }
   | { type: '@xstate.snapshot'; event: object; snapshot: object };
 
-/** What Stately's page takes. */
+/** A message to Stately's page. */
 export type Message = MessageBody & {
   _version: string;
   id: null;

@@ -1,6 +1,6 @@
 import { plainText, type Reply } from '../serve-loopback.js';
 
-/** Each time that the frame says it is ready, it is told everything. Only its own origin is ever addressed. */
+/** Sends every message again each time the frame says that it is ready. Messages go only to the frame's origin. */
 const SCRIPT = `
 const frame = document.querySelector('iframe');
 const { origin } = new URL(frame.dataset.page);

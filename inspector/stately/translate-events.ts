@@ -64,7 +64,8 @@ export function translateEvents(send: (message: Message) => void, payloads: bool
     if (parent?.role === 'effect') return `${parent.name} logic`;
     if (role !== 'specialist')
       return actor.id === actor.sessionId ? (configOf(actor)?.id ?? actor.id) : actor.id;
-    // A delegation's id is part of its digest, which a model may have written. A specialist's name is code.
+    // A model may have written a delegation's id, so the id counts as a payload. A specialist's name comes from
+    // code.
     const name = payloads ? actor.id : specialistOf(actor);
     const count = (parent?.names.get(name) ?? 0) + 1;
     parent?.names.set(name, count);

@@ -6,7 +6,7 @@ const KEPT_CHARACTERS = 400;
 
 type Latest = Progress & { streaming: boolean };
 
-/** The latest progress of the work in flight, which is all that a viewer cannot read from the store. */
+/** Keeps the latest progress text of the work in progress. The viewer reads everything else from the store. */
 export function keepProgress() {
   const runs = new Map<string, Map<string, Latest>>();
   return {

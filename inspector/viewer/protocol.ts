@@ -11,10 +11,10 @@ export interface Progress {
   text: string;
 }
 
-/** What the page gets each time that it asks after a run. */
+/** The reply to each poll of a run. */
 export interface RunUpdate {
   summary: RunSummary;
-  /** Those after the last that the page has. */
+  /** Only the events that the page does not have yet. */
   events: RunEvent[];
   progress: Progress[];
 }

@@ -21,7 +21,7 @@ export async function servePage({ pathname, searchParams }: URL): Promise<Reply>
 
   const body = await readFile(new URL(file.name, folder), 'utf8');
   if (pathname !== '/') return { type: file.type, body };
-  // The token travels in each address. A cookie would also go to every other server of this host.
+  // The token is in each address. A cookie would also be sent to every other server on this host.
   const signed = body.replace(
     /"\.\/page\.(?:js|css)/g,
     (link) => `${link}?token=${searchParams.get('token')}`,

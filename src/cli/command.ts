@@ -14,7 +14,7 @@ export interface Flag {
 
 export type Flags = Record<string, Flag>;
 
-/** What a call gave for each flag. */
+/** The value that the command line gave for each flag. */
 export type FlagValues<Declared extends Flags> = {
   [Name in keyof Declared]?: Declared[Name] extends { multiple: true }
     ? string[]
@@ -51,7 +51,7 @@ export function defineCommand<const Declared extends Flags>(command: CommandOpti
   };
 }
 
-/** The caller's mistake: the process prints the message and exits with 2. */
+/** An error in the command line. The process prints the message and exits with 2. */
 export function usageError(message: string, cause?: unknown): SignalboxError {
   return new SignalboxError('wrong-call', message, { cause });
 }
@@ -74,7 +74,8 @@ function parse(args: string[], declared: Flags) {
       { type: value ? 'string' : 'boolean', multiple, ...(name === 'help' && { short: 'h' }) } as const,
     ]),
   );
-  // The lenient parse names the flag at fault, which the strict one's errors do only in prose.
+  // The lenient parse is used because it returns the invalid flag as data. The strict parse only names it in a
+  // message.
   for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
     if (token.kind !== 'option') continue;
     if (!Object.hasOwn(declared, token.name)) {

@@ -4,7 +4,7 @@ import { DEFAULT_SCOPE, type OpenStore } from './open-store.js';
 
 const MAX_LISTED = 10;
 
-/** The run with this id, or the only one whose id starts so. Without `scope` it looks in every scope. */
+/** Finds the run with this id, or the only run whose id starts with it. Without `scope`, it searches every scope. */
 export async function findRun({ store, name }: OpenStore, id: string, scope?: string): Promise<RunSummary> {
   const likely = await store.journal.find({ runId: id, scope: scope ?? DEFAULT_SCOPE });
   if (likely) return likely;

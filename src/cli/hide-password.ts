@@ -2,12 +2,12 @@ export function isPostgresUrl(text: string): boolean {
   return /^postgres(ql)?:\/\//i.test(text);
 }
 
-/** It reads the text and does not parse it, since a URL with an unescaped password is no URL. */
+/** Uses a pattern and not `URL`, because a URL with an unescaped password does not parse. */
 export function withoutPassword(url: string): string {
   return url.replace(/([?&]\w*password=)[^&]*/gi, '$1***').replace(/(:\/\/[^:/]*):.*@/s, '$1:***@');
 }
 
-/** A message that may quote the call, such as a URL given where a run's id belongs. */
+/** Hides passwords in a message, which may quote an argument such as a URL given in place of a run id. */
 export function hidePasswords(message: string, argv: string[]): string {
   const urls = argv.flatMap((arg) => /postgres(?:ql)?:\/\/.*/is.exec(arg) ?? []);
   return urls.reduce((text, url) => text.replaceAll(url, () => withoutPassword(url)), message);

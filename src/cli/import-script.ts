@@ -2,20 +2,20 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { findPackage, packageOf } from './find-package.js';
 
-/** Imports a TypeScript or JavaScript file, with its siblings, however its project is set up. */
+/** Imports a TypeScript or JavaScript file and the files that it imports, however its project is set up. */
 export async function importScript<Exports>(file: string): Promise<Exports> {
   const path = resolve(file);
   const { createJiti } = await import('jiti');
   const options = { interopDefault: false, tsconfigPaths: true, jsx: true, sourceMaps: true };
   process.setSourceMapsEnabled(true);
-  return createJiti(path, { ...options, virtualModules: lentModules(path) }).import<Exports>(path);
+  return createJiti(path, { ...options, virtualModules: providedModules(path) }).import<Exports>(path);
 }
 
 /**
- * The script gets the command's own copy of Signalbox. It also borrows any library of ours that it cannot
- * find, since a linked, global or pnpm install keeps the starters' libraries out of the project's sight.
+ * The modules that the script gets from the command: Signalbox, and any dependency of Signalbox that the script
+ * cannot resolve. After a linked, global or pnpm install, the project cannot resolve the starters' libraries.
  */
-function lentModules(script: string): Record<string, unknown> {
+function providedModules(script: string): Record<string, unknown> {
   const { name, dependencies = {} } = findPackage();
   const [ours, theirs] = [createRequire(import.meta.url), createRequire(script)];
   const isMissing = (specifier: string) => {
@@ -25,7 +25,7 @@ function lentModules(script: string): Record<string, unknown> {
       return true;
     }
   };
-  const isLent = (specifier: string) => {
+  const isProvided = (specifier: string) => {
     const library = packageOf(specifier);
     return (
       library === name ||
@@ -35,11 +35,11 @@ function lentModules(script: string): Record<string, unknown> {
   return new Proxy(
     {},
     {
-      has: (_, specifier) => isLent(String(specifier)),
+      has: (_, specifier) => isProvided(String(specifier)),
       get: (_, specifier) => asImported(ours(String(specifier))),
     },
   );
 }
 
-/** To an `import`, a CommonJS module's exports are also its default. */
+/** `import` expects the exports of a CommonJS module to be its default export too. */
 const asImported = (exports: object) => ('default' in exports ? exports : { ...exports, default: exports });

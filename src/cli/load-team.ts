@@ -14,7 +14,10 @@ const isTeam = (value: unknown): value is Team => DEFINITION in Object(value);
 
 export const isScript = (path: string) => /\.[cm]?[jt]sx?$/.test(path);
 
-/** The team that a `.ts` or `.js` file exports by default. Whatever goes wrong is a wrong call, with its cause. */
+/**
+ * Loads the default export of a `.ts` or `.js` file as a team. Any failure becomes a usage error that names the
+ * cause.
+ */
 export async function loadTeam(file: string): Promise<Team> {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) throw usageError(`There is no team file at ${file}. "signalbox init" copies a starter.`);
@@ -24,7 +27,8 @@ export async function loadTeam(file: string): Promise<Team> {
   const loaded = await importScript<Exports>(file).catch((error: unknown) => {
     throw usageError(`${file} could not be loaded: ${explain(error)}`, error);
   });
-  // An ES module that was compiled to CommonJS has its default one level down, and CommonJS itself has none.
+  // An ES module compiled to CommonJS has its default export at `default.default`. Plain CommonJS has no default
+  // export.
   const candidates: unknown[] = [loaded.default, loaded.default?.default, loaded];
   const team = candidates.find(isTeam);
   if (team) return team;
@@ -39,7 +43,7 @@ export function useStore(team: Team, store: Store): Team {
   return teamFrom({ ...definitionOf(team), store });
 }
 
-/** The message, the places in the user's own code that threw, and what caused it in turn. */
+/** Describes an error with its message, its stack frames in the user's own code, and its causes. */
 function explain(error: unknown, causesLeft = 3): string {
   const { message } = toReason(error, 'failed');
   if (!(error instanceof Error)) return message;

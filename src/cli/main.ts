@@ -6,7 +6,7 @@ import { findPackage } from './find-package.js';
 import { hidePasswords } from './hide-password.js';
 import { flush, print, warn } from './print.js';
 
-/** Each is imported when it is called, so that none pays for another's dependencies. */
+/** Each command is imported when it is called, so that it does not load the dependencies of the others. */
 const commands = new Map<string, () => Promise<Command>>([
   ['init', async () => (await import('./commands/init.js')).init],
   ['run', async () => (await import('./commands/run.js')).run],
@@ -39,11 +39,11 @@ Runs a team of specialists under one coordinator, and shows what it did.
 
 "signalbox <command> --help" lists a command's flags, and "signalbox --version" gives the version.`;
 
-/** For what a team does on its way out, such as an aborted specialist's clean-up or a last log line. */
+/** How long a team gets to finish before the process exits, such as for an aborted specialist's clean-up. */
 const GRACE_MS = 1000;
 
-/** The errors that another call would avoid. */
-const WRONG_CALLS = new Set([
+/** Errors that the user can fix by changing the command line or the team. They exit with 2. */
+const USAGE_ERRORS = new Set([
   'wrong-call',
   'invalid-team',
   'invalid-task',
@@ -77,19 +77,19 @@ function report(error: unknown): number {
   const { code, message } = toReason(error, 'failed');
   const cause = error instanceof SignalboxError && code !== 'wrong-call' ? ` (${code})` : '';
   warn(hidePasswords(`signalbox: ${message}${cause}`, process.argv));
-  return WRONG_CALLS.has(code) ? 2 : 1;
+  return USAGE_ERRORS.has(code) ? 2 : 1;
 }
 
 let outputLost = false;
 process.stderr.on('error', () => {});
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader that has seen enough, such as `head`, is no failure. A full disk is.
+  // A pipe that its reader closes early, as `head` does, is not a failure. Any other write error is.
   if (error.code === 'EPIPE' || outputLost) return;
   outputLost = true;
   report(error);
 });
 
-// What a team throws outside its functions. The run is left as a crash leaves it, and can be resumed.
+// Handles what a team throws outside its functions. The run is left as after a crash, and can be resumed.
 process.on('uncaughtException', (error) => {
   report(new Error(inspect(error)));
   void flush().then(() => process.exit(process.exitCode ?? 1));
@@ -98,5 +98,5 @@ process.on('uncaughtException', (error) => {
 const exitCode = await dispatch(process.argv.slice(2)).catch(report);
 await flush();
 process.exitCode = exitCode || (outputLost ? 1 : 0);
-// Work that ignored its abort signal, or a client that the team file left open, would keep the process alive.
+// The exit is explicit, because work that ignored its abort signal or an open client would keep the process alive.
 setTimeout(() => process.exit(), GRACE_MS).unref();

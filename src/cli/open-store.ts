@@ -26,8 +26,8 @@ export interface OpenStore {
 }
 
 /**
- * Opens the store that `--store` names. Without `create` nothing is made: a default store that is not
- * there yet reads as empty, and one that was named is a wrong call.
+ * Opens the store that `--store` names. Without `create`, no file is made: a missing default store reads as empty,
+ * and a missing named store is a usage error.
  */
 export async function openStore(target: string | undefined, { create = false } = {}): Promise<OpenStore> {
   if (target && isPostgresUrl(target)) return openPostgres(target);
@@ -47,7 +47,7 @@ export async function openStore(target: string | undefined, { create = false } =
   return { store, name, file, close: async () => store.close() };
 }
 
-/** Opens a store for the length of `work`. */
+/** Opens a store, runs `work`, and closes the store. */
 export async function withStore<Value>(
   target: string | undefined,
   options: { create?: boolean },
@@ -61,7 +61,7 @@ export async function withStore<Value>(
   }
 }
 
-/** It holds tickets and attachments as they were, so it is kept from other users and out of commits. */
+/** The folder holds tickets and attachments in plain text, so other users cannot read it and Git ignores it. */
 export function makeDefaultFolder(): void {
   if (mkdirSync(DEFAULT_FOLDER, { recursive: true, mode: 0o700 }))
     writeFileSync(join(DEFAULT_FOLDER, '.gitignore'), '*\n');
@@ -77,7 +77,7 @@ async function openPostgres(url: string): Promise<OpenStore> {
   );
   const { postgresStore } = await import('../adapters/postgres/index.js');
   const pool = new pg.Pool({ connectionString: url, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
-  // The pool replaces an idle connection that breaks, but an unheard error would end the process.
+  // The pool replaces an idle connection that breaks, but an error without a listener would end the process.
   pool.on('error', () => {});
   return { store: postgresStore(pool), name: withoutPassword(url), close: () => pool.end() };
 }

@@ -1,14 +1,14 @@
 import { printable } from './printable.js';
 
-/** Standard output itself, whatever `--json` or the live view has put in its way. It escapes nothing. */
+/** Writes to the real standard output, even after `--json` or the live view has redirected it. It escapes nothing. */
 export const writeOut = process.stdout.write.bind(process.stdout);
 
-/** Writes a line to standard output. Any text is safe here: control characters are spelled out. */
+/** Writes a line to standard output. Control characters are escaped, so any text is safe. */
 export function print(text: string): void {
   writeOut(`${printable(text)}\n`);
 }
 
-/** As `print`, to standard error. */
+/** Like `print`, but writes to standard error. */
 export function warn(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
@@ -22,13 +22,13 @@ export function printStyled(lines: string[]): void {
   if (lines.length > 0) writeOut(`${lines.join('\n')}\n`);
 }
 
-/** From now on only this module writes to standard output, whatever a team logs. */
+/** Redirects other writes to standard error, so that a team's logs cannot mix with the command's output. */
 export function reserveStdout(): void {
   process.stdout.write = ((...args: Parameters<typeof writeOut>) =>
     process.stderr.write(...args)) as typeof writeOut;
 }
 
-/** Resolves when all that was printed has left the process, or its reader has gone. */
+/** Resolves when all output has been written, or the reader has closed the pipe. */
 export async function flush(): Promise<void> {
   await new Promise((done) => writeOut('', done));
   await new Promise((done) => process.stderr.write('', done));

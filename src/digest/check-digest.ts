@@ -5,28 +5,32 @@ import { toJson } from '../values/json.js';
 import { type Digest, digestSchema, type Rejection } from './digest.js';
 import { readTicket, type TicketIndex, weighDigest } from './weigh-digest.js';
 
-/** What the gate makes of one digest. */
+/** The gate's verdict on one digest. */
 export interface DigestVerdict {
   accepted: boolean;
   rejections: Rejection[];
   /** How much the coordinator added, from 0 to 1. Scores may change between releases. */
   substance: number;
-  /** It passed, but with little. */
+  /** The digest was accepted, but it adds little to the ticket. */
   thin: boolean;
 }
 
 const optionsSchema = z.object({ ticket: z.string() });
 
 /**
- * The gate's pure core: is this a well-formed digest that adds something to its ticket?
- * It compares words, so it cannot see a true paraphrase. It never throws for a bad digest.
+ * Checks that a digest is well formed and adds something to its ticket. The check compares words, so it cannot
+ * detect a paraphrase. A bad digest gives rejections and never an error.
+ *
+ * @example
+ * const { accepted, rejections } = checkDigest(digest, { ticket: 'Can 4.2 ship today?' });
+ * if (!accepted) console.log(rejections.map(({ message }) => message));
  */
 export function checkDigest(digest: unknown, options: { ticket: string }): DigestVerdict {
   const { ticket } = requireShape(optionsSchema, options, 'checkDigest options', 'invalid-options');
   return examineDigest(digest, readTicket(ticket)).verdict;
 }
 
-/** The verdict, and the digest as the schema reads it if it has the shape. */
+/** Returns the verdict. If the digest is well formed, it also returns the parsed digest. */
 export function examineDigest(
   given: unknown,
   ticket: TicketIndex,

@@ -2,10 +2,13 @@ import { COORDINATOR, EVERYONE } from '../signals/signal.js';
 
 const MAX_LENGTH = 128;
 
-/** Marks the actors of effects, which stand beside the specialists in the actor tree. */
+/** Starts the id of each effect's actor. Effects and specialists share a parent, so their ids must not clash. */
 export const EFFECT_PREFIX = 'effect:';
 
-/** An id is a signal's address and an actor's name. Returns what keeps a text from being either, if anything. */
+/**
+ * Returns why a text cannot be an id, or `undefined` if it can. An id is used as a signal's address and as an
+ * actor's name.
+ */
 export function flawInId(id: string): string | undefined {
   if (id.length === 0 || id.length > MAX_LENGTH) return `must have 1 to ${MAX_LENGTH} characters`;
   if (id !== id.trim() || /\p{Cc}/u.test(id))

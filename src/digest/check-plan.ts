@@ -30,7 +30,10 @@ export interface PassedDigest {
 
 export type PlanVerdict = { passed: PassedDigest[]; rejections?: undefined } | { rejections: Rejection[] };
 
-/** The whole gate but for policy. A plan passes whole or not at all; work that is already done is left out. */
+/**
+ * Runs every check of the gate except the policy. If one digest is refused, the whole plan is refused. A digest
+ * that asks for finished work is left out of the plan.
+ */
 export function checkPlan(drafts: readonly unknown[], setting: PlanSetting): PlanVerdict {
   if (drafts.length > setting.maxDelegations) {
     const message = `The plan has ${drafts.length} delegations and the route allows ${setting.maxDelegations}. Merge some, or ask for a deeper route.`;
@@ -53,7 +56,8 @@ export function checkPlan(drafts: readonly unknown[], setting: PlanSetting): Pla
     }
     if (digest) plan.push({ digest, substance: verdict.substance, thin: verdict.thin });
   });
-  // With a digest missing, inputs that name it would be refused for no fault of their own.
+  // Inputs are checked only if every digest is well formed. Otherwise a correct input that names a malformed digest
+  // would be refused too.
   if (plan.length === drafts.length)
     rejections.push(
       ...checkInputs(
@@ -70,7 +74,7 @@ export function checkPlan(drafts: readonly unknown[], setting: PlanSetting): Pla
   return { rejections: [{ code: 'repeat', path: 'delegate', message }] };
 }
 
-/** Settles the specialist's name in place, since ` Researcher ` can mean only one thing, and checks the id. */
+/** Replaces `handoff.to` with the specialist's exact name, whatever case it was written in, and checks the id. */
 function resolveHandoff(digest: Digest, earlier: PassedDigest[], { specialists }: PlanSetting): Rejection[] {
   const wanted = digest.handoff.to.toLowerCase();
   const name = specialists.find((candidate) => candidate.toLowerCase() === wanted);

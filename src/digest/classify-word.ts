@@ -9,7 +9,7 @@ import {
 import { readWords, type Word, wordKey } from './read-words.js';
 import { STOP_WORDS } from './stop-words.js';
 
-/** How much a word says of its subject, from least to most. */
+/** How much a word says about its subject, from least to most. */
 export type WordClass = 'stop' | 'pointing' | 'filler' | 'task' | 'broad' | 'specific';
 
 /** Where two words share a stem, the later list decides. */
@@ -24,16 +24,16 @@ const vocabulary = new Map(
   LISTS.flatMap(([name, list]) => readWords(list).map(({ key }) => [key, name] as const)),
 );
 
-/** Endings of words for a manner or a quality, of which filler has more than any list could hold. */
+/** Endings of words for a manner or a quality. Such words are often filler, and there are too many to list. */
 const MANNER = /(?:[^p]ly|ness|ful|ous)$/;
 const QUALITY = /(?:ity|ive|[ai]ble|[ae]nce|ship|less)$/;
-/** What can come off filler and leave filler: "unwise", "reconsider", "simplest". */
+/** If a word without these affixes is filler, the word is generic too: "unwise", "reconsider", "simplest". */
 const AFFIXES = /^(?:un|re|over|mis)(?=.{4})|(?<=.{4})(?:ments?|ations?|ness|able|ful|ity|est)$/g;
 
-/** A digit that does not number a list. */
+/** A single digit, unless it is the number of a list item. */
 const SMALL_NUMBER = /^\d(?![.):])/;
 
-/** Any word that is on no list is taken to be about the subject. */
+/** Classifies a word by the lists and by its form. Any other word counts as specific to the subject. */
 export function classifyWord(text: string, word: Word): WordClass {
   const { key, start, end } = word;
   const listed = vocabulary.get(key);
@@ -48,7 +48,7 @@ export function classifyWord(text: string, word: Word): WordClass {
   return QUALITY.test(spelled) ? 'broad' : 'specific';
 }
 
-/** A word is about two characters long, so a pair is half of one. Hiragana is mostly grammar. */
+/** A pair of characters may span two words, so it counts for less than a word. Hiragana is mostly grammar. */
 function classifyPair(text: string, { start, end }: Word): WordClass {
   const first = isHiragana(text.charCodeAt(start));
   const second = isHiragana(text.charCodeAt(end - 1));
@@ -58,7 +58,7 @@ function classifyPair(text: string, { start, end }: Word): WordClass {
 
 const isHiragana = (code: number) => code >= 0x3041 && code <= 0x309f;
 
-/** "report" is generic; `report.csv` and `report_id` are not. */
+/** Whether a word is part of a file name or an identifier. "report" is generic, but `report.csv` is specific. */
 function isInName(text: string, { start, end }: Word): boolean {
   const before = text[start - 1];
   const after = text[end];

@@ -34,7 +34,7 @@ export type RejectionCode =
   | 'over-envelope'
   | 'policy';
 
-/** One reason for a refusal, in words that say how to mend it. */
+/** One reason for a refusal. Its message says how to fix the problem. */
 export interface Rejection {
   code: RejectionCode;
   /** The field at fault, such as `delegate[0].acceptanceCriteria`. */
@@ -67,7 +67,7 @@ export function delegationId(digest: Digest): string {
   return digest.handoff.id ?? digest.handoff.to;
 }
 
-/** A digest as prose: the ticket of a nested team. */
+/** Writes a digest as prose. A nested team gets this text as its ticket. */
 export function digestToText(digest: Digest): string {
   const list = (title: string, items: string[]) =>
     items.length > 0 ? `${title}:\n${items.map((item) => `- ${item}`).join('\n')}` : '';

@@ -1,9 +1,9 @@
-/** No stem is cut shorter, so that "sing" and "red" stay whole. */
+/** The shortest stem, so that "sing" and "red" keep their endings. */
 const SHORTEST = 3;
 
 /**
- * Where the stem of the word `text[start, end)` ends. Only English inflections come off: "verify",
- * "verifies" and "verified" all give "verif". A stem is a key to compare, and need not be a word.
+ * Returns where the stem of the word `text[start, end)` ends. Only English inflections are removed: "verify",
+ * "verifies" and "verified" all give "verif". A stem is only compared, so it need not be a word.
  */
 export function findStem(text: string, start: number, end: number): number {
   const floor = start + SHORTEST;

@@ -1,6 +1,6 @@
 // Words that could stand in a brief for any task. Inflections need no entry of their own.
 
-/** Praise, effort, manner and courtesy: what a writer says who has nothing to say of the subject. */
+/** Words of praise, effort, manner and courtesy. They say nothing about the subject. */
 export const FILLER_WORDS = `
 aaa abc ability able absolute accelerate accept acceptable acceptance accessible accomplish accordance
 according accordingly accuracy accurate achieve ack acknowledge act actionable actual adapt additional
@@ -17,7 +17,7 @@ concern concise conclude concrete conduct confidence conform confusion consectet
 consolidate constructive consult continue contradiction convenience convincing correct correctness courteous
 crack craft creative credible crisp criteria criterion crucial customary deal dealt decent decisive dedicate
 deem deep defer definite definitive delegate deliver deliverable demand demonstrate depth deserve desire
-detail difficult dig diligence diligent direction discharge discretion disposal ditto dive dolor doubt duly
+detail difficult dig diligence diligent direction discharge discretion disposal ditto dive dolor penalty duly
 dummy duty earliest ease effective efficiency effort elaborate elegant elit enclosed encourage endeavor
 engage enhance enjoy enough ensure entire escalate especially essence essential ethical everybody everyone
 everywhere evident exact exceed excellence exceptional excuse exemplary exhaustive expect expectation
@@ -52,7 +52,7 @@ thought thoughtful throughout thumbs ticket tidy todo took tradeoff transparency
 trustworthy truth try turnaround typical ultimate unambiguous unbiased uncertain unchanged unclear
 understand understood undertake undue unlock unnecessary unsure unturned uplift urgency urgent usable useful
 usual utilise utilize utmost vague valuable various verbatim verbose vital want warrant way weigh well
-whenever wherever whichever whoever whole willing wip wise wish work world worry worth wrap xyz ya yada zxcv`;
+whenever wherever whichever whoever whole willing wip wise wish work world worry score wrap xyz ya yada zxcv`;
 
 /** The verbs and nouns of any assignment. Honest briefs use them as much as lazy ones. */
 export const TASK_WORDS = `

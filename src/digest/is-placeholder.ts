@@ -5,10 +5,13 @@ const PLACEHOLDERS = `na none nil null undefined unknown empty blank nothing tba
 objectobject loremipsum notapplicable notavailable notspecified notprovided tobedetermined tobedecided tobedefined
 seeabove asabove seeticket seetheticket なし 特になし 未定 无 待定 없음`;
 const LONGEST = 24;
-/** A template's slot, or dummy text. A comma or a colon in brackets makes a shape: "[file, line]". */
+/**
+ * An unfilled slot of a template, or dummy text. Brackets with a comma or a colon, such as "[file, line]", describe
+ * a format and are allowed.
+ */
 const UNFILLED =
   /^(?:(?:<|\[|\{\{|\$\{)[\w .-]{1,48}[>\]}]+|(?:insert|enter|your) [\w ]{1,32} here\.?|[\w ]{1,32} goes here\.?)$|^lorem ipsum dolor/i;
-/** One alone may be meant: a deliverable can be "test". */
+/** Two or more dummy words. A single one is allowed, because a deliverable can really be "test". */
 const DUMMY_WORDS = /^(?:foo|bar|baz|blah|asdf|qwer|test(?:ing)?|123){2,}$/;
 const LETTER = /[\p{L}\p{N}]/u;
 const NOT_LETTERS = /[^\p{L}\p{N}]+/gu;

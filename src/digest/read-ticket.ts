@@ -2,14 +2,14 @@ import { foldText } from './fold-text.js';
 import { phraseKey, type Word, wordKey } from './read-words.js';
 import { splitWords } from './split-words.js';
 
-/** Past this length a ticket holds most words that an honest digest could use, so only phrases are copies. */
+/** A longer ticket has most of the words that an honest digest could use, so only shared phrases count as copies. */
 const LONG_TICKET = 8_000;
-/** Bounds the search for words that a cut has split. */
+/** How much of the ticket is searched for a word that was cut in the middle. */
 const SEARCHED_CHARACTERS = 32_000;
 
 /** A ticket, read once for all the digests of a plan. */
 export interface TicketIndex {
-  /** Its words, or each two neighbouring words if it is `long`. */
+  /** The keys of its words. If it is `long`, the keys of each two neighbouring words. */
   keys: Set<number>;
   long: boolean;
   wordCount: number;
@@ -43,24 +43,28 @@ export function markCopies(text: string, words: Word[], ticket: TicketIndex): vo
     }
     previous = word;
   }
-  mendStump(text, words, ticket, 0, 1);
-  mendStump(text, words, ticket, words.length - 1, -1);
+  markFragment(text, words, ticket, 0, 1);
+  markFragment(text, words, ticket, words.length - 1, -1);
   markQuotations(words, ticket);
 }
 
-/** A ticket cut in mid-word leaves a stump at the edge of the field, which would pass for a new word. */
-function mendStump(text: string, words: Word[], ticket: TicketIndex, edge: number, inward: number): void {
-  const stump = words[edge];
+/**
+ * A field that copies part of the ticket may start or end in the middle of a word. This marks that fragment as
+ * copied, so that it does not count as a new word.
+ */
+function markFragment(text: string, words: Word[], ticket: TicketIndex, edge: number, inward: number): void {
+  const fragment = words[edge];
   const next = words[edge + inward];
-  if (!stump || stump.copied || !next?.copied) return;
-  // The search is dear, and a cut is a copy up to the stump at its other edge.
+  if (!fragment || fragment.copied || !next?.copied) return;
+  // The search is expensive, so it runs only if the next two words are copies. In a field of three words or fewer,
+  // one is enough, because the other end may be a fragment too.
   if (words.length > 3 && !words[edge + 2 * inward]?.copied) return;
-  const both = text.slice(Math.min(stump.start, next.start), Math.max(stump.end, next.end));
-  stump.copied = ticket.opening.includes(both);
+  const both = text.slice(Math.min(fragment.start, next.start), Math.max(fragment.end, next.end));
+  fragment.copied = ticket.opening.includes(both);
 }
 
 function markQuotations(words: Word[], { wordCount }: TicketIndex): void {
-  // All of a short ticket, half of a middling one, or a sentence of a long one.
+  // A quotation is all of a short ticket, half of a medium one, or 16 words of a long one.
   const shortest = Math.min(wordCount, Math.max(8, wordCount / 2), 16);
   let start = 0;
   for (let at = 0; at <= words.length; at++) {

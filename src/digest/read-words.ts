@@ -1,12 +1,12 @@
 import { findStem } from './find-stem.js';
 import { splitWords } from './split-words.js';
 
-/** Words that agree this far are one word to the gate: "professional" and "professionalism". */
+/** Stems with the same first 8 letters count as one word, such as "professional" and "professionalism". */
 const KEY_LETTERS = 8;
-/** Keeps a key a small integer, which engines store without allocating. */
+/** Keeps a key within 30 bits, so that the keys of a 1 MB ticket need little memory. */
 const KEY_MASK = 0x3fffffff;
 
-/** A number that stands for the stem of the word `text[start, end)`. Digits always count. */
+/** A hash of the stem of the word `text[start, end)`. Every digit is included, so long ids stay distinct. */
 export function wordKey(text: string, start: number, end: number): number {
   const stem = findStem(text, start, end);
   let hash = 0x811c9dc5 | 0;
@@ -17,7 +17,7 @@ export function wordKey(text: string, start: number, end: number): number {
   return (hash ^ (hash >>> 15)) & KEY_MASK;
 }
 
-/** A number that stands for one word followed by another. */
+/** A hash of two words in order. */
 export function phraseKey(first: number, second: number): number {
   return (Math.imul(first, 0x9e3779b1) ^ second) & KEY_MASK;
 }
@@ -28,9 +28,9 @@ export interface Word {
   start: number;
   end: number;
   pair: boolean;
-  /** The ticket has it. `markCopies` sets this and `quoted`. */
+  /** The ticket has this word. `markCopies` sets this field and `quoted`. */
   copied: boolean;
-  /** It stands in a run of copies so long that it is a quotation. */
+  /** The word is part of a run of copied words that is long enough to be a quotation. */
   quoted: boolean;
 }
 

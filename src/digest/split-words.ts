@@ -21,8 +21,8 @@ function kindOf(code: number): CharacterKind {
 }
 
 /**
- * Visits the words of a folded text by position, so that a caller that hashes them makes no strings.
- * A script without spaces gives overlapping pairs of characters in place of words.
+ * Calls `visit` with the position of each word of a folded text. For a script without spaces, it visits overlapping
+ * pairs of characters instead.
  */
 export function splitWords(text: string, visit: (start: number, end: number, pair: boolean) => void): void {
   for (let start = 0; start < text.length; ) {

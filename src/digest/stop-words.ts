@@ -1,4 +1,4 @@
-/** English words that hold a sentence together and say nothing of its subject. */
+/** English function words, which say nothing about the subject. */
 export const STOP_WORDS = `about above after again against all also although am among an and another any anyone
 anything are aren around as at be because been before being below between both but by can cannot could couldn did
 didn do does doesn doing don done down during each either else etc even ever every everything few for from further

@@ -11,18 +11,22 @@ export interface Weight {
   thin: boolean;
 }
 
-// In specific words added. The bar is low: refusing an honest digest costs more than passing a thin one.
+// The next three are measured in specific words added to the ticket. `ENOUGH` is low, because refusing an honest
+// digest does more harm than accepting a thin one.
 const ENOUGH = 1.5;
 const THIN_BELOW = 3.5;
 const HALF_SUBSTANCE = 8;
-/** One word of its own, however often, is a dummy: "test", "test", "test". */
+/** A digest that adds only one distinct word is dummy text, such as "test" in every field. */
 const FEWEST_WORDS = 2;
-/** A short honest digest names its subject in the problem; filler strews its odd words everywhere. */
+/** New words count double in the problem statement, because a short honest digest names its subject there. */
 const PROBLEM_WEIGHT = 2;
-/** With this share of filler among its own words, what a digest says off the subject counts for nothing. */
+/**
+ * If this share of a digest's new words is filler, its clauses that do not mention the ticket's subject count for
+ * nothing.
+ */
 const ALL_FILLER = 0.8;
 
-/** The fields that no specialist can do without, and how to mend each. */
+/** The fields that every specialist needs, with advice on how to fix each. */
 const ADVICE = {
   problemStatement: 'Say what this specialist must find out or change, and name the things at stake.',
   acceptanceCriteria: 'Give at least one condition that can be checked on the result of this very task.',
@@ -43,7 +47,7 @@ export function weighDigest(digest: Digest, ticket: TicketIndex): Weight {
   const added = measureAddition(whole, problem);
 
   const saysSomething = seen.size >= FEWEST_WORDS && whole.specific > 0;
-  const lacking = !saysSomething || !(added >= ENOUGH || isTerse(whole) || setsWork(problem, whole));
+  const lacking = !saysSomething || !(added >= ENOUGH || isTerse(whole) || describesWork(problem, whole));
   const echo = lacking && isEcho(whole, ticket);
   const rejections: Rejection[] = [];
   if (echo) {
@@ -52,7 +56,7 @@ export function weighDigest(digest: Digest, ticket: TicketIndex): Weight {
   }
   for (const path of REQUIRED_FIELDS) {
     const { placeholder } = fields[path];
-    // Good criteria do not make up for "look into it".
+    // A problem statement such as "look into it" is refused even if the criteria are good.
     const generic = lacking ? !echo : path === 'problemStatement' && isOnlyFiller(problem);
     if (!placeholder && !generic) continue;
     const fault = placeholder ? 'is blank or a placeholder' : 'would fit any task';
@@ -91,23 +95,23 @@ function measureAddition(whole: TextWeight, problem: TextWeight): number {
   return whole.onSubject + trust * (whole.offSubject + (PROBLEM_WEIGHT - 1) * problem.offSubject);
 }
 
-/** It holds a fair part of the ticket, or little else. */
+/** Whether the digest copies a large part of the ticket, or has little besides copied words. */
 function isEcho({ copied, filler, task, specific }: TextWeight, ticket: TicketIndex): boolean {
   return copied > 0 && copied >= Math.min(4, ticket.wordCount / 2, filler + task + specific);
 }
 
-/** It says little, but something, and hardly pads it: "Review the change for security problems". */
+/** Whether the digest is short but specific, with almost no filler: "Review the change for security problems". */
 function isTerse({ copied, filler, task, specific }: TextWeight): boolean {
   return copied <= 2 * specific + task / 2 && 2 * filler <= specific + task / 8;
 }
 
 /**
- * The problem sets a piece of work, as "Draft a polite reply that explains the delay" does. Honest problems
- * are often courteous, so their filler is forgiven, but for pointing ("this", "you"). It shows in the other
- * fields. The weights follow a logistic regression on the benchmark's tuning briefs.
+ * Whether the problem statement describes real work, such as "Draft a polite reply that explains the delay". Honest
+ * statements are often polite, so filler counts only in the other fields. Pointing words ("this", "you") are the
+ * exception. The weights come from a logistic regression on the benchmark's tuning briefs.
  */
-function setsWork(problem: TextWeight, whole: TextWeight): boolean {
-  // Boilerplate criteria do not undo a problem that is plainly specific.
+function describesWork(problem: TextWeight, whole: TextWeight): boolean {
+  // A clearly specific problem statement is enough, even with generic criteria.
   if (problem.specific >= 3 + 2 * problem.filler + problem.copied) return true;
   const filler = Math.min(problem.pointing, 1) + whole.filler - problem.filler;
   const plain = whole.task - problem.task + whole.copied;

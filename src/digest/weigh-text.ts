@@ -3,27 +3,33 @@ import { foldText } from './fold-text.js';
 import { markCopies, type TicketIndex } from './read-ticket.js';
 import { readWords, type Word } from './read-words.js';
 
-/** What a word that the ticket lacks is worth, the first time that the digest uses it. */
-const WORTH = { task: 0.25, broad: 0.6, specific: 1 };
-/** Filler is written without a look at the ticket, so it never says anything specific of its subject. */
+/** The score of a word that is not in the ticket. Only its first use in the digest counts. */
+const WORD_SCORE = { task: 0.25, broad: 0.6, specific: 1 };
+/**
+ * Added for a clause that says something specific about the ticket's subject. Filler fits any ticket, so it never
+ * does that.
+ */
 const SUBJECT_BONUS = 0.6;
-/** One odd word in a clause is what unlisted filler looks like, the more so beside listed filler. */
-const CLAUSE_DOUBT = 0.75;
-const FILLER_DOUBT = 0.45;
+/**
+ * Subtracted from a clause that does not mention the subject, because one unknown word may be filler that is on no
+ * list. Each listed filler word in a clause lowers its score further.
+ */
+const CLAUSE_PENALTY = 0.75;
+const FILLER_PENALTY = 0.45;
 
-/** What some text of a digest holds. */
+/** The scores and word counts of some text of a digest. */
 export interface TextWeight {
-  /** The worth of its clauses that work in the ticket's subject. */
+  /** The score of the clauses that mention the ticket's subject. */
   onSubject: number;
-  /** The worth of its other clauses, which may be new thinking or filler that no list has. */
+  /** The score of the other clauses. They may be new thinking, or filler that is on no list. */
   offSubject: number;
-  /** How many of its own words are filler, how many are plain task words, and how many are neither. */
+  /** Of the words that are not in the ticket, how many are filler, generic task words, and specific words. */
   filler: number;
   task: number;
   specific: number;
-  /** How many of the filler words only point: "you", "this". */
+  /** How many of the filler words are pointing words, such as "you" and "this". */
   pointing: number;
-  /** How many words are the ticket's, but for generic ones that it shares by chance. */
+  /** How many words are copied from the ticket. Generic words count only inside a quotation. */
   copied: number;
 }
 
@@ -32,8 +38,8 @@ export function noWeight(): TextWeight {
 }
 
 /**
- * Adds one string of a digest to `weight`. `seen` holds the words that the digest has used already:
- * saying a thing twice adds nothing.
+ * Adds one string of a digest to `weight`. `seen` holds the words that the digest has already used, so that a
+ * repeated word adds no score.
  */
 export function weighText(given: string, ticket: TicketIndex, seen: Set<number>, weight: TextWeight): void {
   const text = foldText(given);
@@ -59,32 +65,32 @@ export function weighText(given: string, ticket: TicketIndex, seen: Set<number>,
       if (name === 'pointing') weight.pointing++;
       weight.filler++;
       clause.filler++;
-    } else if (!word.pair || !isSeam(text, words, at)) {
+    } else if (!word.pair || !spansKnownWords(text, words, at)) {
       weight[name === 'task' ? 'task' : 'specific']++;
       if (name !== 'task') clause.hasSpecific = true;
       if (seen.has(word.key)) continue;
       seen.add(word.key);
-      clause.worth += WORTH[name];
+      clause.score += WORD_SCORE[name];
     }
   }
   closeClause(clause, weight);
 }
 
 interface Clause {
-  worth: number;
+  score: number;
   filler: number;
   onSubject: boolean;
   hasSpecific: boolean;
 }
 
 function openClause(): Clause {
-  return { worth: 0, filler: 0, onSubject: false, hasSpecific: false };
+  return { score: 0, filler: 0, onSubject: false, hasSpecific: false };
 }
 
-function closeClause({ worth, filler, onSubject, hasSpecific }: Clause, weight: TextWeight): void {
-  const doubt = filler * FILLER_DOUBT;
-  if (onSubject && hasSpecific) weight.onSubject += Math.max(0, worth + SUBJECT_BONUS - doubt / 2);
-  else weight.offSubject += Math.max(0, worth - CLAUSE_DOUBT - doubt);
+function closeClause({ score, filler, onSubject, hasSpecific }: Clause, weight: TextWeight): void {
+  const penalty = filler * FILLER_PENALTY;
+  if (onSubject && hasSpecific) weight.onSubject += Math.max(0, score + SUBJECT_BONUS - penalty / 2);
+  else weight.offSubject += Math.max(0, score - CLAUSE_PENALTY - penalty);
 }
 
 const CLAUSE_END = /[.!?;:]\s|[\n。]/;
@@ -95,8 +101,11 @@ function startsClause(text: string, previous: Word, word: Word): boolean {
   return CLAUSE_END.test(text.slice(previous.end, word.start));
 }
 
-/** A pair of characters that overlaps a copied or filler pair only joins two old words. */
-function isSeam(text: string, words: Word[], at: number): boolean {
+/**
+ * Whether a pair of characters overlaps a copied pair or a filler pair. Such a pair spans two known words and is
+ * not new.
+ */
+function spansKnownWords(text: string, words: Word[], at: number): boolean {
   const { start } = words[at] as Word;
   return [-1, 1].some((step) => {
     const other = words[at + step];

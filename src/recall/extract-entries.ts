@@ -2,7 +2,7 @@ import { type Digest, delegationId } from '../digest/digest.js';
 import { clip } from '../values/clip.js';
 import type { Learnings, StoredEntry } from './knowledge.js';
 
-/** Each entry holds its ticket, and later runs record those that they recall. */
+/** The ticket is cut, because every entry stores it and so does every later run that recalls the entry. */
 const MAX_TICKET = 16_384;
 
 /** One delegation as its run closes. It has no output, so a specialist's words cannot reach a later run. */

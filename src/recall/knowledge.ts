@@ -16,7 +16,7 @@ export interface StoredDigest {
   digest: Digest;
 }
 
-/** The runtime's own facts on how a delegation went. It never holds a specialist's words. */
+/** What the runtime recorded about a delegation. It never holds text that a specialist wrote. */
 export interface Learnings {
   status: 'done' | 'failed' | 'cancelled';
   confidence?: Confidence;
@@ -28,11 +28,11 @@ export interface Learnings {
   superseded: boolean;
 }
 
-/** How a task was briefed once, and how that went. */
+/** The digest that was written for an earlier task, and how its delegation ended. */
 export interface KnowledgeEntry {
   kind: 'from-plan';
   runId: string;
-  /** Its first 16,384 characters. */
+  /** The first 16,384 characters of the ticket. */
   ticket: string;
   digest: Digest;
   /** One line: who was asked for what, on which route. */
@@ -42,7 +42,7 @@ export interface KnowledgeEntry {
   createdAt: number;
 }
 
-/** An entry with its place in the repository. */
+/** An entry with the key and team under which it is stored. */
 export interface StoredEntry {
   /** Names its delegation within the run. Writing a key again replaces it. */
   key: string;
@@ -68,7 +68,7 @@ export interface KnowledgeRepository {
   listDigests(run: RunKey): Promise<StoredDigest[]>;
   /** Called when a run closes. */
   saveEntries(run: RunKey, entries: StoredEntry[]): Promise<void>;
-  /** The entries most like the text, best first. None that is unlike it, and none of another scope. */
+  /** Returns the entries most similar to the text, best first. It leaves out unrelated entries and other scopes. */
   recall(query: RecallQuery): Promise<KnowledgeEntry[]>;
   /** Removes the digests and entries of one run, or of a whole scope when `runId` is absent. */
   delete(target: { scope: string; runId?: string }): Promise<void>;

@@ -2,7 +2,7 @@ import { FILLER_WORDS, TASK_WORDS } from '../digest/generic-words.js';
 import type { KnowledgeEntry } from './knowledge.js';
 import { digestTerms, recallTerms } from './recall-terms.js';
 
-/** The question is how a like task was briefed, so a term counts for more in the ticket than in the digest. */
+/** Recall looks for similar tasks, so a term counts for less in an entry's digest than in its ticket. */
 const DIGEST_WEIGHT = 0.5;
 const GENERIC_WEIGHT = 0.25;
 
@@ -12,34 +12,37 @@ interface Indexed {
   digestOnly: string[];
 }
 
-/** A term of the text that entries are compared with. */
-interface Sought {
+/** A term of the query. */
+interface QueryTerm {
   generic: boolean;
   /** How many entries have it. */
-  holders: number;
-  worth: number;
+  entryCount: number;
+  score: number;
 }
 
-/** What one ticket has in common with the text, for all the entries that hold it. */
+/** The terms that one ticket shares with the query. All entries with that ticket use the same match. */
 interface TicketMatch {
-  shared: Sought[];
+  shared: QueryTerm[];
   terms: number;
   entries: number;
-  worth: number;
+  score: number;
 }
 
 const indexed = new WeakMap<KnowledgeEntry, Indexed>();
 const genericTerms = new Set([FILLER_WORDS, TASK_WORDS].flatMap((list) => recallTerms(list, Infinity)));
 
-/** The entries most like the text, best first, and newest first among equals. None that is unlike it. */
+/**
+ * Returns the entries most similar to the text, best first, and newest first among equals. Unrelated entries are
+ * left out.
+ */
 export function rankEntries(
   text: string,
   entries: readonly KnowledgeEntry[],
   limit: number,
 ): KnowledgeEntry[] {
   if (entries.length === 0 || !(limit > 0)) return [];
-  const sought = new Map<string, Sought>(
-    recallTerms(text).map((term) => [term, { generic: genericTerms.has(term), holders: 0, worth: 0 }]),
+  const queryTerms = new Map<string, QueryTerm>(
+    recallTerms(text).map((term) => [term, { generic: genericTerms.has(term), entryCount: 0, score: 0 }]),
   );
   const tickets = new Map<Set<string>, TicketMatch>();
   const readTickets = new Map<string, Set<string>>();
@@ -47,53 +50,59 @@ export function rankEntries(
     const index = indexed.get(entry) ?? indexEntry(entry, readTickets);
     let ticket = tickets.get(index.ticket);
     if (!ticket) {
-      ticket = { shared: findShared(index.ticket, sought), terms: index.ticket.size, entries: 0, worth: 0 };
+      ticket = {
+        shared: findShared(index.ticket, queryTerms),
+        terms: index.ticket.size,
+        entries: 0,
+        score: 0,
+      };
       tickets.set(index.ticket, ticket);
     }
     ticket.entries++;
-    const shared = findShared(index.digestOnly, sought);
-    for (const term of shared) term.holders++;
+    const shared = findShared(index.digestOnly, queryTerms);
+    for (const term of shared) term.entryCount++;
     return { entry, ticket, shared };
   });
 
-  for (const ticket of tickets.values()) for (const term of ticket.shared) term.holders += ticket.entries;
-  for (const term of sought.values()) {
-    // Rounded so that sums are exact, and equals tie whatever the order of their terms.
-    const rarity = Math.fround(Math.log(1 + entries.length / term.holders));
-    term.worth = term.generic ? rarity * GENERIC_WEIGHT : rarity;
+  for (const ticket of tickets.values()) for (const term of ticket.shared) term.entryCount += ticket.entries;
+  for (const term of queryTerms.values()) {
+    // Rounding makes the sums exact, so entries with the same terms in another order get the same score.
+    const rarity = Math.fround(Math.log(1 + entries.length / term.entryCount));
+    term.score = term.generic ? rarity * GENERIC_WEIGHT : rarity;
   }
-  for (const ticket of tickets.values()) ticket.worth = sumWorth(ticket.shared);
+  for (const ticket of tickets.values()) ticket.score = sumScores(ticket.shared);
 
-  // To share "check" or "report" is no likeness, unless the text has nothing better to go by.
-  const fewGeneric = [...sought.values()].some(isSpecific) ? sought.size / 2 : 0;
+  // If the query has specific terms, an entry must share one of them, or more than half of all its terms. A shared
+  // generic word such as "check" is not enough.
+  const genericThreshold = [...queryTerms.values()].some(isSpecific) ? queryTerms.size / 2 : 0;
   return matches
     .filter(
       ({ ticket, shared }) =>
-        ticket.shared.length + shared.length > fewGeneric ||
+        ticket.shared.length + shared.length > genericThreshold ||
         ticket.shared.some(isSpecific) ||
         shared.some(isSpecific),
     )
     .map(({ entry, ticket, shared }) => ({
       entry,
-      // A long ticket shares some terms with anything.
-      score: (ticket.worth + DIGEST_WEIGHT * sumWorth(shared)) / Math.sqrt(sought.size + ticket.terms),
+      // The score is divided by length, because a long ticket shares some terms with any query.
+      score: (ticket.score + DIGEST_WEIGHT * sumScores(shared)) / Math.sqrt(queryTerms.size + ticket.terms),
     }))
     .sort((a, b) => b.score - a.score || b.entry.createdAt - a.entry.createdAt)
     .slice(0, limit)
     .map(({ entry }) => entry);
 }
 
-function findShared(terms: Iterable<string>, sought: Map<string, Sought>): Sought[] {
-  const shared: Sought[] = [];
+function findShared(terms: Iterable<string>, queryTerms: Map<string, QueryTerm>): QueryTerm[] {
+  const shared: QueryTerm[] = [];
   for (const term of terms) {
-    const found = sought.get(term);
+    const found = queryTerms.get(term);
     if (found) shared.push(found);
   }
   return shared;
 }
 
-const isSpecific = ({ generic }: Sought) => !generic;
-const sumWorth = (terms: Sought[]) => terms.reduce((total, { worth }) => total + worth, 0);
+const isSpecific = ({ generic }: QueryTerm) => !generic;
+const sumScores = (terms: QueryTerm[]) => terms.reduce((total, { score }) => total + score, 0);
 
 function indexEntry(entry: KnowledgeEntry, readTickets: Map<string, Set<string>>): Indexed {
   const ticket = readTickets.get(entry.ticket) ?? new Set(recallTerms(entry.ticket));

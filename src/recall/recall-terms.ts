@@ -5,7 +5,7 @@ import { splitWords } from '../digest/split-words.js';
 import { STOP_WORDS } from '../digest/stop-words.js';
 import type { KnowledgeEntry } from './knowledge.js';
 
-/** A task names its subject early; the rest of a huge text is pasted material. */
+/** Only the start of a text is read. A task names its subject early, and the rest is usually pasted material. */
 const READ_CHARACTERS = 16_384;
 /** Longer than any word or hash, and short enough for any full-text index. */
 const LONGEST_TERM = 64;

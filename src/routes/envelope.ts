@@ -1,6 +1,6 @@
 import type { Route } from './route.js';
 
-/** What a route affords. */
+/** The limits of a route. */
 export interface Envelope {
   /** Delegations in one plan. */
   maxDelegations: number;
@@ -36,8 +36,8 @@ export function resolveEnvelopes(overrides: EnvelopeOverrides = {}): Envelopes {
   return { fast: resolve('fast'), standard: resolve('standard'), deep: resolve('deep') };
 }
 
-/** Only the deep route affords a signal to `'all'`. */
+/** Only the deep route allows a signal to `'all'`. */
 export const allowsBroadcast = (route: Route): boolean => route === 'deep';
 
-/** Only the deep route affords arbitration of conflicts that block nothing. */
+/** Only the deep route arbitrates conflicts that are not blocking. */
 export const arbitratesEveryConflict = (route: Route): boolean => route === 'deep';

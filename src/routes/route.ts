@@ -1,4 +1,4 @@
-/** How much process a run may afford. It never sets how correct the run must be. */
+/** How much coordination a run may use. The standard for a correct result is the same on every route. */
 export type Route = 'fast' | 'standard' | 'deep';
 
 /** Shallowest first. */
@@ -8,7 +8,7 @@ export function isDeeper(route: Route, than: Route): boolean {
   return ROUTES.indexOf(route) > ROUTES.indexOf(than);
 }
 
-/** Where a run that asks for `wanted` ends up: never shallower than it is, never past `maxRoute`. */
+/** Returns the route closest to `wanted` that is not shallower than `current` and not deeper than `maxRoute`. */
 export function moveToward(wanted: Route, current: Route, maxRoute: Route): Route {
   const allowed = isDeeper(wanted, maxRoute) ? maxRoute : wanted;
   return isDeeper(allowed, current) ? allowed : current;

@@ -3,9 +3,9 @@ import { type AudienceRules, selectAudience } from './select-audience.js';
 import { type HoldReason, isUrgent, type RoutedSignal, type Routing, signalLimits } from './signal.js';
 import { lookUp, put, type Trie } from './trie.js';
 
-/** What a round affords its signals. */
+/** The limits on the signals of one round. */
 export interface SignalRules extends AudienceRules {
-  /** Not counting urgent or suppressed ones. */
+  /** The most signals in a round. Urgent and suppressed signals do not count. */
   maxSignals: number;
 }
 
@@ -16,7 +16,7 @@ export interface SignalState {
   readonly [opaque]: true;
 }
 
-interface Pinned {
+interface BoardEntry {
   signal: RoutedSignal;
   order: number;
   pastCap: boolean;
@@ -24,13 +24,13 @@ interface Pinned {
 
 interface Board {
   /** A sender's newest signal in each slot. A signal replaces whatever shares its slot. */
-  slots: Trie<Pinned>;
+  slots: Trie<BoardEntry>;
   urgentBySender: Trie<number>;
   admitted: number;
   countedToCap: number;
   /** The order of the last escalation, which replaced every non-urgent signal before it. */
   clearedAt: number;
-  lastCalmAt: number;
+  lastNonUrgentAt: number;
 }
 
 const emptyBoard: Board = {
@@ -39,19 +39,19 @@ const emptyBoard: Board = {
   admitted: 0,
   countedToCap: 0,
   clearedAt: 0,
-  lastCalmAt: 0,
+  lastNonUrgentAt: 0,
 };
 
 export const boardOf = (state: SignalState | undefined): Board =>
   (state as unknown as Board | undefined) ?? emptyBoard;
 const stateOf = (board: Board) => board as unknown as SignalState;
 
-export const isActive = (board: Board, pinned: Pinned): boolean =>
-  pinned.order > board.clearedAt || isUrgent(pinned.signal);
+export const isActive = (board: Board, entry: BoardEntry): boolean =>
+  entry.order > board.clearedAt || isUrgent(entry.signal);
 
 /**
- * Decides one signal's fate: suppressed, held, delivered, or delivered in an older one's place.
- * A round starts with the state `undefined`.
+ * Decides whether a signal is suppressed, held, delivered, or delivered in place of an older one. Pass `undefined`
+ * as the state for the first signal of a round.
  */
 export function admitSignal(
   state: SignalState | undefined,
@@ -78,14 +78,14 @@ export function admitSignal(
     admitted: order,
     countedToCap: board.countedToCap + (urgent ? 0 : 1),
     clearedAt: escalates ? order : board.clearedAt,
-    lastCalmAt: urgent ? board.lastCalmAt : order,
+    lastNonUrgentAt: urgent ? board.lastNonUrgentAt : order,
   };
   if (signal.type === 'signal.consensus') return hold(next, signal, 'consensus');
   if (pastCap) return hold(next, signal, 'past-cap');
 
   const { recipients, held } = selectAudience(signal, rules);
   if (held) return hold(next, signal, held);
-  const replaces = older !== undefined || (escalates && board.lastCalmAt > board.clearedAt);
+  const replaces = older !== undefined || (escalates && board.lastNonUrgentAt > board.clearedAt);
   return { state: stateOf(next), signal, fate: replaces ? 'replaced' : 'delivered', recipients };
 }
 
@@ -102,7 +102,7 @@ function slotOf(signal: RoutedSignal): string {
 
 function contentOf(signal: RoutedSignal): string {
   const { summary, topic = '', to = '', evidence } = signal;
-  // All but the evidence are single lines, so a line break keeps them apart.
+  // Every field except the evidence is a single line, so a line break can separate the fields.
   const audience = typeof to === 'string' ? to : to.toSorted().join('\r');
   return `${summary}\n${topic}\n${audience}\n${ownFieldOf(signal)}\n${evidence?.length ? JSON.stringify(evidence) : ''}`;
 }

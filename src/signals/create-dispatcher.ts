@@ -8,19 +8,26 @@ import { parseSignal, stamp } from './parse-signal.js';
 import { readSignals } from './read-signals.js';
 import type { RoutedSignal, Routing, Signal } from './signal.js';
 
-/** Routes signals between named peers in memory, by the rules of a team but without one. */
+/** Routes signals between named peers in memory. It follows a team's rules and needs no team. */
 export interface Dispatcher {
   /** Throws on an invalid or oversized signal. */
   send(from: string, signal: Signal): Routing;
-  /** Takes the signals that have come for a peer. */
+  /** Returns a peer's unread signals, and marks them as read. */
   read(peer: string): RoutedSignal[];
-  /** Starts a new round, and returns what a coordinator would have heard of this one, consensus gathered. */
+  /** Ends the round and starts a new one. Returns the signals that a coordinator would get, with the votes counted. */
   endRound(): RoutedSignal[];
 }
 
 const optionsSchema = z.object({ peers: z.array(z.string()) });
 
-/** A dispatcher for these peers. Each limit that is not given is off. */
+/**
+ * Creates a dispatcher for these peers. A limit applies only if you give it.
+ *
+ * @example
+ * const dispatcher = createDispatcher({ peers: ['writer', 'reader'] });
+ * dispatcher.send('writer', { type: 'signal.attention', to: 'reader', summary: 'The table is locked' });
+ * const [signal] = dispatcher.read('reader');
+ */
 export function createDispatcher(options: Pick<SignalRules, 'peers'> & Partial<SignalRules>): Dispatcher {
   requireShape(optionsSchema, options, 'dispatcher options', 'invalid-options');
   const rules: SignalRules = {

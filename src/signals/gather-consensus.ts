@@ -4,7 +4,7 @@ import { COORDINATOR, type Position, type RoutedOf, type RoutedSignal, signalLim
 
 export type Vote = RoutedOf<'signal.consensus'>;
 
-/** What the votes on one topic come to. */
+/** The result of the votes on one topic. */
 export interface Tally {
   votes: Vote[];
   /** The leading position and its supporters. */
@@ -18,7 +18,7 @@ export function normalize(text: string): string {
   return text.normalize('NFKC').toLowerCase().replace(/\s+/g, '');
 }
 
-/** Compresses many votes into one signal a topic. Their ids start with `idPrefix`. */
+/** Counts the votes on each topic. The ids of the resulting signals start with `idPrefix`. */
 export function gatherConsensus(votes: readonly Vote[], idPrefix: string): Tally[] {
   return groupBy(votes, (vote) => normalize(vote.topic)).map((onTopic, index) => {
     const { topic } = onTopic[0];

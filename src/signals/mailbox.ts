@@ -1,6 +1,6 @@
 import type { RoutedSignal } from './signal.js';
 
-/** Signals that have come and are not yet read. A newer one takes the place of an unread one that it replaces. */
+/** Unread signals. A new signal replaces an unread one with the same sender, type and topic. */
 export class Mailbox {
   readonly #unread = new Map<string, RoutedSignal>();
 

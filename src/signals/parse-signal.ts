@@ -43,7 +43,7 @@ const schemas = new Map<unknown, z.ZodMiniType>(
   }).map(([type, own]) => [type, z.strictObject({ ...shared, ...own })]),
 );
 
-/** A checked copy of a signal. Any field outside the vocabulary is refused, `id` and `from` among them. */
+/** Returns a checked copy of a signal. Unknown fields are refused, including `id` and `from`. */
 export function parseSignal(given: unknown): CheckedSignal {
   const type = isRecord(given) ? given.type : undefined;
   const schema = schemas.get(type);
@@ -58,7 +58,10 @@ export function parseSignal(given: unknown): CheckedSignal {
   return signal;
 }
 
-/** Adds what only the runtime may set. A handoff's output travels apart, as an input. */
+/**
+ * Adds `id` and `from`, which only the runtime may set. A handoff's output is removed, because recipients get it as
+ * an input.
+ */
 export function stamp(signal: CheckedSignal, id: string, from: string): RoutedSignal {
   if (!('output' in signal)) return { id, from, ...signal };
   const { output: _output, ...rest } = signal;

@@ -9,7 +9,7 @@ import { valuesOf } from './trie.js';
 export interface Reading {
   /** The active signals in order of arrival, then one summary for each sender who went past the cap. */
   heard: RoutedSignal[];
-  /** Every conflict, also one past the cap or from before an escalation. */
+  /** Every conflict, including those past the cap and those sent before an escalation. */
   conflicts: RoutedOf<'signal.conflict'>[];
   votes: Vote[];
 }
@@ -18,18 +18,18 @@ export function readSignals(state: SignalState | undefined): Reading {
   const board = boardOf(state);
   const reading: Reading = { heard: [], conflicts: [], votes: [] };
   const pastCap: RoutedSignal[] = [];
-  for (const pinned of valuesOf(board.slots).sort((a, b) => a.order - b.order)) {
-    const { signal } = pinned;
+  for (const entry of valuesOf(board.slots).sort((a, b) => a.order - b.order)) {
+    const { signal } = entry;
     if (signal.type === 'signal.conflict') reading.conflicts.push(signal);
-    if (!isActive(board, pinned)) continue;
+    if (!isActive(board, entry)) continue;
     if (signal.type === 'signal.consensus') reading.votes.push(signal);
-    else (pinned.pastCap ? pastCap : reading.heard).push(signal);
+    else (entry.pastCap ? pastCap : reading.heard).push(signal);
   }
-  reading.heard.push(...groupBy(pastCap, (signal) => signal.from).map(fold));
+  reading.heard.push(...groupBy(pastCap, (signal) => signal.from).map(summarize));
   return reading;
 }
 
-function fold(signals: [RoutedSignal, ...RoutedSignal[]]): RoutedSignal {
+function summarize(signals: [RoutedSignal, ...RoutedSignal[]]): RoutedSignal {
   const latest = signals.slice(-signalLimits.evidenceItems).map((signal) => signal.summary);
   const count = signals.length === 1 ? '1 more signal' : `${signals.length} more signals`;
   return {

@@ -1,6 +1,6 @@
 import { type Address, COORDINATOR, EVERYONE } from './signal.js';
 
-/** Who could hear a signal, and how many may. */
+/** The possible recipients of a signal, and the limit on their number. */
 export interface AudienceRules {
   /** The delegation ids of the round. */
   peers: readonly string[];
@@ -15,7 +15,7 @@ export interface Audience {
   held?: 'audience-too-wide' | 'unknown-recipient';
 }
 
-/** A signal reaches those that it names and that exist: never its sender, and never anyone else. */
+/** Selects the peers that a signal names. The sender and unknown ids are left out. */
 export function selectAudience(signal: { from: string; to?: Address }, rules: AudienceRules): Audience {
   const { from, to = COORDINATOR } = signal;
   const addressed = typeof to === 'string' ? [to] : to;

@@ -18,13 +18,13 @@ export interface SignalFields {
   evidence?: readonly string[];
 }
 
-/** Tells those named, and no other specialist, of something that changes their work. */
+/** Tells the specialists named in `to` about something that changes their work. */
 export interface AttentionSignal extends SignalFields {
   type: 'signal.attention';
   to: Address;
 }
 
-/** `low` earns one more pass. `blocker` cancels the sender and deepens the route. */
+/** Reports how sure the sender is. `low` causes one more pass. `blocker` cancels the sender and deepens the route. */
 export interface ConfidenceSignal extends SignalFields {
   type: 'signal.confidence';
   level: Confidence;
@@ -38,10 +38,10 @@ export interface ConflictSignal extends SignalFields {
   blocking?: boolean;
 }
 
-/** Starts those who wait on the sender, while the sender goes on. */
+/** Starts the delegations that wait for the sender's output. The sender keeps running. */
 export interface HandoffSignal extends SignalFields {
   type: 'signal.handoff';
-  /** The first handoff's output becomes their input. The routed signal omits it. */
+  /** The output of the first handoff becomes the input of the waiting delegations. The routed signal omits it. */
   output?: unknown;
   confidence?: Exclude<Confidence, 'blocker'>;
 }
@@ -52,14 +52,14 @@ export interface EscalationSignal extends SignalFields {
   reason: 'policy' | 'unsafe' | 'deadline' | 'assumption';
 }
 
-/** A position on a topic. The coordinator gets one signal a topic when the round ends. */
+/** A vote for a position on a topic. When the round ends, the coordinator gets one signal for each topic. */
 export interface ConsensusSignal extends SignalFields {
   type: 'signal.consensus';
   topic: string;
   position: string;
 }
 
-/** What a specialist sends. The vocabulary is closed. */
+/** What a specialist sends. There are no other types of signal. */
 export type Signal =
   AttentionSignal | ConfidenceSignal | ConflictSignal | HandoffSignal | EscalationSignal | ConsensusSignal;
 
@@ -92,7 +92,7 @@ export type RoutedSignal = { id: string; from: string } & (
 /** A routed signal of one type. */
 export type RoutedOf<Type extends Signal['type']> = Extract<RoutedSignal, { type: Type }>;
 
-/** What became of a signal. `replaced` means that it took an older one's place. */
+/** What happened to a signal. `replaced` means that it was delivered in place of an older one. */
 export type Fate = 'delivered' | 'suppressed' | 'replaced' | 'held';
 
 /** Why a signal was held. */
@@ -114,7 +114,7 @@ export const EVERYONE = 'all';
 
 export const signalLimits = { line: 280, evidenceItems: 5, evidenceLength: 500, urgent: 16 } as const;
 
-/** Urgent signals pass the route's cap. */
+/** Whether a signal is exempt from the route's limit on signals. */
 export function isUrgent(signal: Signal): boolean {
   if (signal.type === 'signal.confidence') return signal.level === 'blocker';
   if (signal.type === 'signal.conflict') return signal.blocking !== false;

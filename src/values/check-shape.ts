@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { type ErrorCode, SignalboxError } from './error.js';
 import { formatPath } from './json.js';
 
-/** One thing wrong with a value, in words that say how to mend it. */
+/** One problem with a value. Its message says how to fix the problem. */
 interface Flaw {
   /** Such as `delegate[0].handoff.to`. Empty when the value as a whole is wrong. */
   path: string;
@@ -14,7 +14,7 @@ type Checked<T> = { value: T; flaws?: undefined } | { flaws: Flaw[] };
 const MAX_FLAWS = 8;
 const UNITS: Record<string, string> = { string: ' characters', array: ' items' };
 
-/** `name` stands for the value in a message that has no field to name. */
+/** Parses a value. A message about the value as a whole calls it `name`. */
 export function checkShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: string): Checked<T> {
   const parsed = z.safeParse(schema, value, { error: describeIssue });
   if (parsed.success) return { value: parsed.data };
@@ -25,7 +25,7 @@ export function checkShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: st
   return { flaws };
 }
 
-/** The value as the schema reads it, or an error that names each flaw. */
+/** Returns the parsed value, or throws an error that names each problem. */
 export function requireShape<T>(schema: z.ZodMiniType<T>, value: unknown, name: string, code: ErrorCode): T {
   const checked = checkShape(schema, value, 'it');
   if (!checked.flaws) return checked.value;

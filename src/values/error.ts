@@ -56,7 +56,10 @@ export interface Reason {
 
 const MAX_MESSAGE = 4000;
 
-/** Turns anything thrown into plain data, and never throws itself. A foreign error gets `fallbackCode`. */
+/**
+ * Turns any thrown value into plain data, and never throws. The code is `fallbackCode` unless it is a
+ * `SignalboxError`.
+ */
 export function toReason(thrown: unknown, fallbackCode: string): Reason {
   const code = thrown instanceof SignalboxError ? thrown.code : fallbackCode;
   return { code, message: messageOf(thrown).slice(0, MAX_MESSAGE) };

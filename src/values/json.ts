@@ -95,7 +95,7 @@ function copyJson(value: unknown, name: string, limit: SizeLimit, keptBytes: num
   return { json, bytes };
 }
 
-/** The door through which values leave a run: a copy of trusted plain data that its receiver may change. */
+/** Copies trusted plain data as it leaves a run, so that the receiver can change it without affecting the run. */
 export function clone<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(clone) as T;
@@ -126,7 +126,10 @@ export function formatPath(path: readonly PropertyKey[]): string {
     .join('');
 }
 
-/** An invalid Date would become `null`, so it is left to be refused. So is a Buffer, which would not come back. */
+/**
+ * An invalid Date and a Buffer have `toJSON`, but JSON would not give them back. They return false here, and are
+ * then refused.
+ */
 function hasToJson(value: unknown): value is { toJSON(): unknown } {
   if (!isRecord(value) || typeof value.toJSON !== 'function' || ArrayBuffer.isView(value)) return false;
   return !(value instanceof Date && Number.isNaN(value.getTime()));

@@ -7,11 +7,11 @@ export interface StandardSchema<Output = unknown> {
   };
 }
 
-/** What a Standard Schema makes of a value. */
+/** The result of a Standard Schema's validation. */
 export type Validation<Output> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly SchemaIssue[] };
 
-/** One complaint of a Standard Schema. */
+/** One problem that a Standard Schema found. */
 export interface SchemaIssue {
   readonly message: string;
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
@@ -23,7 +23,9 @@ export function isStandardSchema(value: unknown): value is StandardSchema {
 
 /** The JSON Schema of what a schema accepts, if its library offers one (Standard JSON Schema) and can express it. */
 export function jsonSchemaOf(schema: StandardSchema): Json | undefined {
-  const { jsonSchema } = schema['~standard'] as { jsonSchema?: { input(options: { target: string }): unknown } };
+  const { jsonSchema } = schema['~standard'] as {
+    jsonSchema?: { input(options: { target: string }): unknown };
+  };
   try {
     return jsonSchema && toJson(jsonSchema.input({ target: 'draft-2020-12' }), 'schema', 'ticket');
   } catch {

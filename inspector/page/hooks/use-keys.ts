@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 
-/** Page-wide shortcuts, by `KeyboardEvent.key`. They stand back while the person types. */
+/** Page-wide shortcuts, by `KeyboardEvent.key`. They are ignored while the person types in a field. */
 export function useKeys(actions: Record<string, (event: KeyboardEvent) => void>): void {
   useEffect(() => {
     const listen = (event: KeyboardEvent) => {

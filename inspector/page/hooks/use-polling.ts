@@ -7,7 +7,7 @@ import type { RunUpdate } from '../../viewer/protocol.js';
 const LIVE_MS = 250;
 const IDLE_MS = 1000;
 
-/** What was last heard stays when the server goes away. */
+/** The last value is kept when the server stops answering. */
 export interface Polled<Value> {
   value?: Value;
   problem?: string;
@@ -24,7 +24,10 @@ async function ask<Value>(name: string, fields: Record<string, string> = {}): Pr
   return response.json();
 }
 
-/** Asks again after each answer, as soon as `pause` says, until it says nothing. Its arguments must not change. */
+/**
+ * Calls `read` again after the delay that `pause` returns, and stops when `pause` returns `undefined`. Both
+ * functions must be the same on every render.
+ */
 function usePolling<Value>(
   read: (last: Value | undefined) => Promise<Value>,
   pause: (value: Value) => number | undefined,

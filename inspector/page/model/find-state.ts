@@ -2,7 +2,7 @@ import type { Phase, RunEvent } from '../../../src/machines/run-event.js';
 import type { Route } from '../../../src/routes/route.js';
 import { laneKey } from './read-lanes.js';
 
-/** Where one coordinator stood after a step. */
+/** The state of one coordinator after a step. */
 export interface TeamState {
   route: Route | undefined;
   /** The phases that it has been in, ending in the current one. Empty before a nested team starts. */

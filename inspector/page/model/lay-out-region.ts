@@ -7,7 +7,7 @@ export interface Point {
   y: number;
 }
 
-/** Its point is its centre. */
+/** A node with its position. `x` and `y` are its centre. */
 export type PlacedNode = ChartNode & Point & { width: number; height: number };
 
 /** All the transitions from one state to another. */
@@ -31,7 +31,7 @@ const MARGIN = 3;
 const LETTER_WIDTH = 7.2;
 export const LINE_HEIGHT = 14;
 
-/** Lays a region out from left to right. A state's inner states are listed in it, and lend it their arrows. */
+/** Lays a region out from left to right. Inner states are listed inside their parent, and their arrows attach to it. */
 export function layOutRegion(region: ChartNode, allEdges: ChartEdge[]): PlacedRegion {
   const outer = (id: string) => region.children.find((child) => contains(child, id))?.id;
   const edges = allEdges.flatMap((edge) => {

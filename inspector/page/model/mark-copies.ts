@@ -9,7 +9,7 @@ export interface Piece {
   copied: boolean;
 }
 
-/** An honest digest shares words with its ticket. It takes this many in a row, or a whole field, to be a copy. */
+/** An honest digest shares words with its ticket, so a copy must be this many words in a row, or a whole field. */
 const SHORTEST_COPY = 3;
 const stopWords = new Set(STOP_WORDS.split(/\s+/));
 
@@ -30,9 +30,9 @@ export function markCopies(text: string, ticket: TicketIndex): Piece[] {
     if (words[next]?.copied) continue;
     const run = words.slice(first, next);
     first = next + 1;
-    const telling = run.map((word) => folded.slice(word.start, word.end)).filter(isTelling);
+    const contentWords = run.map((word) => folded.slice(word.start, word.end)).filter(isContentWord);
     const isWhole = run.length === words.length && run.length > 0;
-    if (!isWhole && (run.length < SHORTEST_COPY || telling.length < 2)) continue;
+    if (!isWhole && (run.length < SHORTEST_COPY || contentWords.length < 2)) continue;
     cut(offsets[run[0]?.start ?? 0]);
     cut(offsets[run.at(-1)?.end ?? 0], true);
   }
@@ -40,9 +40,9 @@ export function markCopies(text: string, ticket: TicketIndex): Piece[] {
   return pieces;
 }
 
-const isTelling = (word: string) => word.length > 1 && !stopWords.has(word);
+const isContentWord = (word: string) => word.length > 1 && !stopWords.has(word);
 
-/** Folding changes lengths, so each folded character remembers where in the text it came from. */
+/** Folding changes the length of a text, so `offsets` gives the original position of each folded character. */
 function foldWithOffsets(text: string): { folded: string; offsets: number[] } {
   let folded = '';
   const offsets: number[] = [];

@@ -1,10 +1,10 @@
 import type { RunEvent } from '../../../src/machines/run-event.js';
 
-/** `even` gives every event room of its own. `time` is true to the clock. */
+/** `even` gives each event its own space. `time` spaces events by their timestamps. */
 export type Spacing = 'even' | 'time';
 
 const TIME_SHARE: Record<Spacing, number> = { even: 0.35, time: 1 };
-/** In a crowd, a signal takes only part of a step's room, so that the phases around it can still be seen. */
+/** With more signals than this, each signal gets less width, so that the phases stay visible. */
 const SIGNALS_AT_FULL_WIDTH = 60;
 
 /** Each step's place from 0 to 1. A wait for a person or a restart may last days, and counts as no time. */

@@ -5,9 +5,9 @@ import { laneKey } from './read-lanes.js';
 
 export type Try = RunEventOf<'digest.accepted' | 'digest.rejected'>;
 
-/** A ticket, and all that one coordinator made of it. */
+/** A ticket, with the entries that one coordinator recalled and the digests that it wrote. */
 export interface Briefing {
-  /** Of the event that gave it its ticket. */
+  /** The `seq` of the event that gave the coordinator its ticket. */
   seq: number;
   path: string[];
   ticket: string;

@@ -2,7 +2,7 @@ import type { Result } from '../../../src/machines/outcome.js';
 import type { Phase, RunEvent } from '../../../src/machines/run-event.js';
 import type { RunEventOf } from '../../../src/runtime/read-trace.js';
 
-/** A stretch of a run, in steps: a step is an index into its events. It has no `to` while it lasts. */
+/** A range of steps. A step is an index into the run's events. `to` is absent until the range ends. */
 export interface Span {
   from: number;
   to?: number;
@@ -20,7 +20,7 @@ export interface Lane {
   key: string;
   path: string[];
   works: Work[];
-  /** Only the root and nested teams have any. */
+  /** Only the root and nested teams have phases. */
   phases: (Span & { phase: Phase })[];
   questions: (Span & { id: string })[];
   children: Lane[];
@@ -28,7 +28,7 @@ export interface Lane {
 
 export const laneKey = (path: readonly string[]): string => JSON.stringify(path);
 
-/** The lanes from top to bottom, each team's own straight after it. */
+/** Returns the lanes from top to bottom. The lanes of a team's specialists follow the team's lane. */
 export function readLanes(events: RunEvent[]): Lane[] {
   const lanes = new Map<string, Lane>();
   function laneAt(path: string[]): Lane {
@@ -77,7 +77,7 @@ export function readLanes(events: RunEvent[]): Lane[] {
   return flatten(laneAt([]));
 }
 
-/** A delegation that has ended without a result was accepted, and then never dispatched. */
+/** A delegation that ended without a result was never dispatched, so it is shown as cancelled. */
 export function statusOf({ result, started, to }: Work): Result['status'] | 'running' | 'queued' {
   if (result) return result.status;
   if (to !== undefined) return 'cancelled';

@@ -18,7 +18,7 @@ export interface Run {
   conflicts: Conflict[];
   openQuestions: Question[];
   outcome: Outcome | undefined;
-  /** Until the run ends or waits, only that of its finished delegations. */
+  /** Until the run ends or waits, this is only the usage of its finished delegations. */
   usage: Usage;
 }
 
@@ -62,7 +62,10 @@ export function delegatedUsage([root]: Lane[]): Usage {
   return works.reduce((sum, { result }) => addUsage(sum, result?.usage ?? NO_USAGE), NO_USAGE);
 }
 
-/** The outcome lists only the root team's, and only at the end. Each later word on a conflict beats the earlier. */
+/**
+ * Conflicts are also read from events, because the outcome has only the root team's, and only at the end. The
+ * latest record of each conflict is used.
+ */
 function readConflicts(
   events: RunEvent[],
   signals: Run['signals'],
@@ -73,7 +76,7 @@ function readConflicts(
       ? [{ ...signal, blocking: signal.blocking !== false }]
       : [],
   );
-  const weighed = eventsOf(events, 'conflict.arbitrated').map(({ conflict }) => conflict);
-  const all = [...raised, ...weighed, ...(outcome?.conflicts ?? [])];
+  const arbitrated = eventsOf(events, 'conflict.arbitrated').map(({ conflict }) => conflict);
+  const all = [...raised, ...arbitrated, ...(outcome?.conflicts ?? [])];
   return [...new Map(all.map((conflict) => [conflict.id, conflict])).values()];
 }

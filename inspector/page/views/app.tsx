@@ -15,7 +15,7 @@ export function App() {
   const chosen = fromFragment(useSyncExternalStore(onNavigation, () => location.hash));
   const newest = runs?.[0];
 
-  // The choice goes into the address, so that a newer run does not take the page from its reader.
+  // The chosen run is saved in the address, so that the page does not switch when a newer run starts.
   useEffect(() => {
     if (!chosen && newest) location.replace(toFragment(newest));
   }, [chosen, newest]);

@@ -136,7 +136,7 @@ function Refused({
   );
 }
 
-/** A refused draft may be of any shape. What is no digest at all is shown as it came. */
+/** A refused draft may have any shape. If it is not a digest, it is shown unchanged. */
 function Fields({ digest, ticket }: { digest: unknown; ticket: TicketIndex }) {
   const fields =
     isRecord(digest) && 'problemStatement' in digest ? (digest as Record<string, unknown>) : undefined;

@@ -72,7 +72,7 @@ export function Fold({ summary, className, startsOpen = false, children }: FoldP
 
 const SHOWN_CHARACTERS = 4000;
 
-/** A ticket or an output may run to megabytes, so the rest of a long one waits to be asked for. */
+/** A ticket or an output may be megabytes long, so only its start is shown until the person asks for more. */
 export function Value({ value, className }: { value: unknown; className?: string }) {
   const [whole, setWhole] = useState(false);
   const text = formatValue(value);

@@ -19,7 +19,7 @@ const goTo = (section: string) => document.getElementById(section)?.scrollIntoVi
 interface RunPageProps {
   runKey: RunKey;
   chart: Chart | undefined;
-  /** What the page says already. */
+  /** The error that the page already shows, so that it is not shown twice. */
   shownProblem: string | undefined;
 }
 

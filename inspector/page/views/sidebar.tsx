@@ -85,7 +85,7 @@ export function Sidebar({ runs, chosen }: { runs: RunSummary[]; chosen: RunKey |
   );
 }
 
-/** The page follows the system until the person says otherwise. */
+/** The page uses the system's theme until the person chooses one. */
 function ThemeSwitch() {
   const [theme, setTheme] = useState<string>();
   useEffect(() => {

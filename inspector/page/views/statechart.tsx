@@ -85,11 +85,11 @@ function Region({ region, trail }: { region: PlacedRegion; trail: string[] }) {
 
 function State({ node, look }: { node: PlacedNode; look: string }) {
   const { x, y, width, height, kind, name } = node;
-  const isSign = kind === 'choice' || kind === 'any';
+  const isPseudostate = kind === 'choice' || kind === 'any';
   return (
-    <g className={`state ${isSign ? 'sign' : look}`} transform={`translate(${x} ${y - height / 2})`}>
-      <rect x={-width / 2} width={width} height={height} rx={isSign ? 12 : 7} />
-      <text y={isSign ? 12 : 16}>{name}</text>
+    <g className={`state ${isPseudostate ? 'sign' : look}`} transform={`translate(${x} ${y - height / 2})`}>
+      <rect x={-width / 2} width={width} height={height} rx={isPseudostate ? 12 : 7} />
+      <text y={isPseudostate ? 12 : 16}>{name}</text>
       {innerStates(node).map((inner, line) => (
         <text key={inner.id} className="inner" y={34 + line * LINE_HEIGHT}>
           {inner.name}
@@ -99,7 +99,7 @@ function State({ node, look }: { node: PlacedNode; look: string }) {
   );
 }
 
-/** The shortest way from one state to the next, through choices. Failing that, the way from any state. */
+/** The shortest path from one state to the next, through choices. If there is none, the arrow from "any state". */
 function findWay({ nodes, arrows }: PlacedRegion, from: string, to: string): PlacedArrow[] {
   const kindOf = (id: string) => nodes.find((node) => node.id === id)?.kind;
   const ways = arrows.filter((arrow) => arrow.from === from).map((arrow) => [arrow]);

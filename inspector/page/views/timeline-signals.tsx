@@ -9,10 +9,13 @@ import type { Grid } from './timeline-tracks.js';
 type Routed = Run['signals'][number];
 
 /** Past this many signals, an arrow for each would hide the lanes. */
-export const CROWD = 80;
+export const MAX_ARROWS = 80;
 
-/** The coordinator hears first, unless the signal was dropped or is its own. */
-function hearersOf({ path, signal, fate, recipients }: Routed): string[][] {
+/**
+ * The lanes that receive a signal. The coordinator is first, unless it sent the signal or the signal was
+ * suppressed.
+ */
+function receiversOf({ path, signal, fate, recipients }: Routed): string[][] {
   const fromSpecialist = path.at(-1) === signal.from;
   const team = fromSpecialist ? path.slice(0, -1) : path;
   const peers = recipients.map((id) => [...team, id]);
@@ -22,18 +25,18 @@ function hearersOf({ path, signal, fate, recipients }: Routed): string[][] {
 function chooseArrows(signals: Routed[], step: number, focus: string | undefined): Routed[] {
   if (focus !== undefined)
     return signals.filter((routed) =>
-      [routed.path, ...hearersOf(routed)].some((path) => laneKey(path) === focus),
+      [routed.path, ...receiversOf(routed)].some((path) => laneKey(path) === focus),
     );
-  if (signals.length <= CROWD) return signals;
+  if (signals.length <= MAX_ARROWS) return signals;
   const latest = signals.findLast((routed) => routed.step <= step && routed.fate !== 'suppressed');
-  const urgent = signals.filter(({ signal }) => isUrgent(signal)).slice(0, CROWD);
+  const urgent = signals.filter(({ signal }) => isUrgent(signal)).slice(0, MAX_ARROWS);
   return latest && !urgent.includes(latest) ? [...urgent, latest] : urgent;
 }
 
 export function Arrows({ run, grid, step, focus }: { run: Run; grid: Grid; step: number; focus?: string }) {
   return chooseArrows(run.signals, step, focus).map((routed) => {
     const [x, from] = [grid.x(routed.step), grid.y(routed.path)];
-    const lines = hearersOf(routed).map((path) => {
+    const lines = receiversOf(routed).map((path) => {
       const direction = Math.sign(grid.y(path) - from);
       const tip = grid.y(path) - direction * grid.row * 0.3;
       return `M${x} ${from}V${tip}m-3 ${-5 * direction}l3 ${5 * direction}l3 ${-5 * direction}`;
@@ -50,7 +53,7 @@ export const SignalDots = memo(({ run: { signals }, grid }: { run: Run; grid: Gr
       className={`dot ${kindOf(routed.signal)} ${routed.fate}`}
       cx={grid.x(routed.step)}
       cy={grid.y(routed.path)}
-      r={signals.length > CROWD ? 2.75 : 4.5}
+      r={signals.length > MAX_ARROWS ? 2.75 : 4.5}
     >
       <title>{describeEvent(routed)}</title>
     </circle>

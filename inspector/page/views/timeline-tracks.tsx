@@ -10,7 +10,7 @@ export interface Grid {
   height: number;
   row: number;
   xs: number[];
-  /** Without a step, the right edge. */
+  /** The position of a step, or the right edge if no step is given. */
   x(step: number | undefined): number;
   y(path: readonly string[]): number;
 }
@@ -29,7 +29,7 @@ const MARKS = {
   'conflict.arbitrated': ['=', 'plain'],
 } as const;
 
-/** All that does not change as the person steps. */
+/** The parts of the timeline that are the same at every step. */
 export const Tracks = memo(({ run: { events, lanes }, grid }: { run: Run; grid: Grid }) => {
   const routes = eventsOf(events, 'run.started', 'route.changed').filter(({ path }) => path.length === 0);
   const marks = eventsOf(events, ...(Object.keys(MARKS) as (keyof typeof MARKS)[]));
@@ -47,7 +47,7 @@ export const Tracks = memo(({ run: { events, lanes }, grid }: { run: Run; grid: 
         const route = event.type === 'run.started' ? event.route : event.to;
         const span = { from: event.step, to: routes[index + 1]?.step };
         return (
-          <Stretch
+          <SpanBar
             key={event.seq}
             {...{ grid, span }}
             y={ROUTE_Y}
@@ -112,7 +112,7 @@ function Track({ lane, grid, marks }: { lane: Lane; grid: Grid; marks: number[] 
             y2={place.y}
           />
           {work.started !== undefined && (
-            <Stretch
+            <SpanBar
               {...place}
               span={{ from: work.started, to: work.to }}
               kind={`work ${statusOf(work)}`}
@@ -123,7 +123,7 @@ function Track({ lane, grid, marks }: { lane: Lane; grid: Grid; marks: number[] 
         </g>
       ))}
       {phases.map((span) => (
-        <Stretch
+        <SpanBar
           key={span.from}
           {...place}
           {...underline}
@@ -134,7 +134,7 @@ function Track({ lane, grid, marks }: { lane: Lane; grid: Grid; marks: number[] 
         />
       ))}
       {questions.map((span) => (
-        <Stretch
+        <SpanBar
           key={span.from}
           {...place}
           span={span}
@@ -146,7 +146,7 @@ function Track({ lane, grid, marks }: { lane: Lane; grid: Grid; marks: number[] 
   );
 }
 
-interface StretchProps {
+interface SpanBarProps {
   grid: Grid;
   span: Span;
   y: number;
@@ -158,7 +158,7 @@ interface StretchProps {
   marks?: number[];
 }
 
-function Stretch({ grid, span, y, height, kind, title, label = '', marks = [] }: StretchProps) {
+function SpanBar({ grid, span, y, height, kind, title, label = '', marks = [] }: SpanBarProps) {
   const x = grid.x(span.from);
   const width = Math.max(2, grid.x(span.to) - x - 1.5);
   const isClear = (start: number) => {

@@ -7,11 +7,11 @@ import { type Lane, laneKey } from '../model/read-lanes.js';
 import type { Run } from '../model/read-run.js';
 import { Choice, Section, Tag } from './parts.js';
 import type { Stepping } from './stepper.js';
-import { Arrows, CROWD, Legend, SignalDots } from './timeline-signals.js';
+import { Arrows, Legend, MAX_ARROWS, SignalDots } from './timeline-signals.js';
 import { type Grid, HEAD_HEIGHT, Tracks } from './timeline-tracks.js';
 
 const MARGIN = 12;
-/** A run that is not over leaves room for what is to come. */
+/** The timeline of an unfinished run keeps some space for later events. */
 const ROOM_AHEAD = 0.3;
 
 export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run; progress: Progress[] }) {
@@ -109,7 +109,7 @@ export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run;
         </div>
         <footer>
           <Legend signals={run.signals} />
-          {run.signals.length > CROWD && (
+          {run.signals.length > MAX_ARROWS && (
             <span>Only urgent signals and the latest have arrows. Choose a lane to see its own.</span>
           )}
         </footer>

@@ -25,7 +25,7 @@ export const remove = defineCommand({
 
 async function removeRun(opened: OpenStore, id: string, scope: string | undefined): Promise<void> {
   const run = await findRun(opened, id, scope);
-  // Or deleting "job-1" twice would delete "job-10".
+  // The whole id is required. With a prefix, deleting "job-1" twice would delete "job-10".
   if (run.runId !== id)
     throw usageError(`There is no run "${id}". To delete ${run.runId}, give its whole id.`);
   await deleteRun(opened.store, id, { scope: run.scope });

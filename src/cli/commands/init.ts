@@ -6,7 +6,7 @@ import { findManifest, findPackage, packageOf } from '../find-package.js';
 import { print } from '../print.js';
 import { shellWord } from '../view/style.js';
 
-/** Each starter's first command, from its team file and its sample. */
+/** The first command to try for each starter, built from the paths of its team file and its sample. */
 const starters = new Map<string, (team: string, sample: string) => string>([
   ['review', reviewCommand],
   [
@@ -37,7 +37,7 @@ export const init = defineCommand({
     const source = join(findPackage().root, 'examples', name);
     const filter = (path: string) => !/^(\.|node_modules$)/.test(basename(path));
     cpSync(source, folder, { recursive: true, force: false, filter });
-    // The starters are ES modules, also for the compiler and for `npx tsx main.ts`.
+    // The compiler and `npx tsx main.ts` must also read the starters as ES modules.
     if (findManifest(dirname(resolve(folder)))?.type !== 'module')
       writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }\n', { flag: 'wx' });
 
@@ -54,14 +54,14 @@ Its libraries come with Signalbox. Once you build on it, make them your own depe
   },
 });
 
-/** A project without a commit has one change to review: the starter itself. */
+/** The command reviews the last commit. If the project has no commit, it reviews the starter's team file. */
 function reviewCommand(team: string): string {
   const committed = spawnSync('git', ['rev-parse', '--verify', 'HEAD']).status === 0;
   const diff = committed ? 'git show HEAD' : `git diff --no-index /dev/null ${team}`;
   return `${diff} | npx signalbox run ${team} "Review this change" --attach diff=-`;
 }
 
-/** Read from its imports, at the versions that it was tested with. What only a model needs is left out. */
+/** Lists the libraries that a starter imports, at the versions that it was tested with. Optional peers are left out. */
 function listLibraries(folder: string): string[] {
   const { dependencies = {} } = findPackage();
   const imported = readdirSync(folder, { recursive: true, encoding: 'utf8' })

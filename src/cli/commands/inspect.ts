@@ -31,7 +31,7 @@ export const inspect = defineCommand({
       const interrupted = untilInterrupted();
       print(`Viewing ${opened.name} at ${run ? viewer.urlFor(run) : viewer.url}\nPress Ctrl-C to stop.`);
 
-      // The default store appears with the first run, which may well come after the viewer.
+      // The first run creates the default store, and that run may start after the viewer.
       if (opened.file && !existsSync(opened.file) && (await appears(opened.file, interrupted))) {
         opened = await openStore(flags.store);
         Object.assign(store, opened.store);

@@ -63,7 +63,10 @@ export const resume = defineCommand({
   },
 });
 
-/** It never picks among several, since an answer meant for one run would approve another's question. */
+/**
+ * Refuses to choose if several runs match, because an answer meant for one run could approve another run's
+ * question.
+ */
 async function findOpenRun({ store, name }: OpenStore, scope: string | undefined): Promise<RunSummary> {
   const [only, ...others] = (await store.journal.list({ scope })).filter(isOpen);
   if (only && others.length === 0) return only;

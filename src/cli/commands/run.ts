@@ -42,7 +42,7 @@ export const run = defineCommand({
     const scope = flags.scope ?? definitionOf(team).defaults.scope ?? DEFAULT_SCOPE;
 
     return withStore(flags.store, { create: true }, (opened) => {
-      // Of the stores that come with Signalbox, only those that last keep payloads.
+      // Only Signalbox's durable stores have `payloads`, so this team has a durable store of its own.
       if (team.store.payloads && !flags.store)
         warn(`This run is kept in ${opened.name}, not in the team's own store. --store names another.`);
       return conductRun({

@@ -6,9 +6,9 @@ import { storeFlag, withStore } from '../open-store.js';
 import { print, warn } from '../print.js';
 import { untilInterrupted } from '../until-interrupted.js';
 
-/** What the SDK warns of in a healthy worker. */
+/** Warnings that the SDK also gives for a healthy worker. */
 const HARMLESS = [
-  // Two of a worker's three task queues are meant to have none.
+  // Two of a worker's three task queues have no workflows by design.
   'No workflows registered',
   // A client left while it was polling for events.
   'Query not found',
@@ -25,7 +25,7 @@ export const worker = defineCommand({
     namespace: { value: 'NAME', help: 'Its namespace (default "default")' },
     'task-queue': { value: 'NAME', help: 'The task queue (default "signalbox-" and the name of the team)' },
     store: storeFlag,
-    'max-calls': { value: 'N', help: 'Functions at work at once, over all runs (default 1000)' },
+    'max-calls': { value: 'N', help: 'Functions in progress at once, over all runs (default 1000)' },
   },
   async run({ args: [file], flags }) {
     const { temporal: address, namespace, 'task-queue': taskQueue } = flags;
@@ -49,7 +49,10 @@ export const worker = defineCommand({
   },
 });
 
-/** Keeps the SDK's warnings, without its news of each change of state. If it is not installed, `startWorker` says so. */
+/**
+ * Prints the SDK's warnings and hides its messages about state changes. If the SDK is absent, `startWorker` reports
+ * that.
+ */
 async function quietenSdk(): Promise<void> {
   const sdk = await import('@temporalio/worker').catch(() => undefined);
   sdk?.Runtime.install({

@@ -4,7 +4,7 @@ import { pastSizeLimit, type SizeLimit, sizeLimits } from '../../values/limits.j
 import { usageError } from '../command.js';
 import { warn } from '../print.js';
 
-/** As much as git looks at to call a file binary. */
+/** How many bytes are examined to detect binary data. Git examines the same amount. */
 const SAMPLE = 8000;
 const MAX_CONTROL_SHARE = 0.02;
 
@@ -60,7 +60,7 @@ function gunzip(bytes: Buffer, name: string, limit: SizeLimit): Buffer {
   }
 }
 
-/** By its byte-order mark, or else by the zero that is half of every ASCII character. */
+/** Detects UTF-16 by its byte-order mark, or by the zero byte that each ASCII character has in UTF-16. */
 function findUtf16(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
@@ -71,14 +71,17 @@ function findUtf16(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   return zeroShare(0) > 0.7 && zeroShare(1) < 0.1 ? 'utf-16be' : undefined;
 }
 
-/** Text has no NUL. Bytes that are no UTF-8 may be an old encoding, but not beside many control codes. */
+/**
+ * Data with a NUL is binary. Invalid UTF-8 may be text in an old encoding, so it is binary only if it also has many
+ * control codes.
+ */
 function isBinary(sample: string): boolean {
   if (sample.includes('\0') || sample.startsWith('%PDF-')) return true;
   const controls = sample.match(/[^\P{Cc}\s]/gu)?.filter((mark) => mark !== '\u001b').length ?? 0;
   return sample.includes('\ufffd') && controls > sample.length * MAX_CONTROL_SHARE;
 }
 
-/** A diff or a log often has one old line among thousands that are UTF-8. */
+/** Decodes each line separately, because a UTF-8 diff or log often has a few lines in an old encoding. */
 function decodeByLine(bytes: Buffer): string {
   const windows = new TextDecoder('windows-1252');
   const lines = bytes.toString('latin1').split('\n');

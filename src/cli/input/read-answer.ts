@@ -1,6 +1,9 @@
 import type { Json } from '../../values/json.js';
 
-/** JSON if it is JSON, or else the text itself. So is a number that JSON would round, such as a long id. */
+/**
+ * Parses an answer as JSON. It stays text if it is not JSON, or if it is a number that JSON would round, such as a
+ * long id.
+ */
 export function readAnswer(text: string): Json {
   if (/^\s*-?\d+\s*$/.test(text) && !Number.isSafeInteger(Number(text))) return text;
   try {

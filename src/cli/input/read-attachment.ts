@@ -13,7 +13,7 @@ const MAX_NAMED = 5;
 
 /** A file's text, an image or a PDF, or a folder's text files as an object of relative path to text. */
 export async function readAttachment(given: string): Promise<string | FileValue | Record<string, string>> {
-  // No shell but bash expands the tilde in `name=~/path`.
+  // Only bash expands the tilde in `name=~/path`, so it is expanded here.
   const path = given.replace(/^~(?=$|\/)/, homedir);
   try {
     if (statSync(path).isDirectory()) return await readFolder(path);
@@ -67,7 +67,7 @@ async function readFolder(root: string): Promise<Record<string, string>> {
   return Object.fromEntries(texts);
 }
 
-/** In the same order, and with the same slashes, on every system. */
+/** Lists the files in the same order, and with the same slashes, on every system. */
 function* walk(root: string, folder = ''): Generator<{ path: string; isFile: boolean }> {
   const entries = readdirSync(join(root, folder), { withFileTypes: true });
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {

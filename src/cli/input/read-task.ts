@@ -29,7 +29,7 @@ export async function readTask(
   return { ticket: text, attachments: Object.fromEntries(attachments), constraints: flags.constraint ?? [] };
 }
 
-/** Without the line break that `echo` and editors add. */
+/** Reads the ticket without the final line break that `echo` and editors add. */
 async function readStdinTicket(): Promise<string> {
   const text = await readText(process.stdin, 'Standard input', 'ticket');
   if (text === undefined) throw notText('Standard input');

@@ -9,7 +9,7 @@ import { line, paint } from '../view/style.js';
 
 const HINT = 'y or n, JSON, or text. Ctrl-D leaves it for later.';
 
-/** Asks until the run takes an answer, and gives what came of that. Gives nothing if the person leaves. */
+/** Asks until the run accepts an answer, and returns the outcome. Returns `undefined` if the person ends the input. */
 export async function askPerson(
   question: Question,
   answerWith: (answer: Json) => Promise<Outcome>,
@@ -17,7 +17,7 @@ export async function askPerson(
   printStyled(['', ...describeQuestion(question), paint.dim(`  ${HINT}`)]);
   for (let typed = await readLine(); typed !== undefined; typed = await readLine()) {
     let refusal: string | undefined;
-    // Only the run knows the schema, so it tells whether "no" or "42" was meant as text.
+    // Only the run knows the schema. So "no" or "42" is tried as a value first, and then as text.
     for (const answer of new Set(typed === '' ? [] : [interpret(typed), typed])) {
       try {
         return await answerWith(answer);

@@ -17,11 +17,11 @@ import { type RunOrigin, saveOrigin } from './run-origin.js';
 
 type Runner = Pick<Team, 'run' | 'resume'> & { close?(): unknown };
 
-const WORKER_PATIENCE_MS = 5000;
+const WORKER_WARNING_MS = 5000;
 const awaitingWorker = (teamFile: string) =>
   `No worker has answered yet. Start "signalbox worker ${teamFile}" with the same --temporal and --store.`;
 
-interface Conducting {
+interface RunSetup {
   team: Team;
   opened: OpenStore;
   scope: string;
@@ -33,14 +33,14 @@ interface Conducting {
   begin(runner: Runner, options: RunOptions): Promise<Outcome>;
 }
 
-/** Sees a run through: shows it, asks its questions, cancels it at Ctrl-C, and gives the exit code. */
-export async function conductRun(conducting: Conducting): Promise<number> {
-  const { team, opened, scope, origin, flags, begin } = conducting;
+/** Shows a run, asks its questions, cancels it on Ctrl-C, and returns the exit code. */
+export async function conductRun(setup: RunSetup): Promise<number> {
+  const { team, opened, scope, origin, flags, begin } = setup;
   const say = flags.json ? warn : print;
   const interactive = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
-  const runner = await openRunner(conducting);
+  const runner = await openRunner(setup);
   const watchers = await openWatchers(opened.store, flags);
-  const view = await openView(conducting);
+  const view = await openView(setup);
   let addresses: string[] | undefined;
 
   const onEvent = (event: RunEvent) => {
@@ -55,7 +55,7 @@ export async function conductRun(conducting: Conducting): Promise<number> {
     view?.show(event);
   };
   if (origin.temporal)
-    setTimeout(() => addresses || warn(awaitingWorker(origin.teamFile)), WORKER_PATIENCE_MS).unref();
+    setTimeout(() => addresses || warn(awaitingWorker(origin.teamFile)), WORKER_WARNING_MS).unref();
   const interrupt = new AbortController();
   const interrupted = untilInterrupted(['SIGINT']).then(() => interrupt.abort());
   const options = { abortSignal: interrupt.signal, inspect: watchers.inspect, onEvent };
@@ -82,8 +82,8 @@ export async function conductRun(conducting: Conducting): Promise<number> {
   }
 }
 
-/** The team on the command's store and scope. The empty scope is that of a run which has none. */
-async function openRunner({ team, opened, scope, origin }: Conducting): Promise<Runner> {
+/** Returns the team with the command's store and scope. An empty scope means that the run has no scope. */
+async function openRunner({ team, opened, scope, origin }: RunSetup): Promise<Runner> {
   const definition = definitionOf(team);
   const defaults = { ...definition.defaults, scope: scope || undefined };
   const local = teamFrom({ ...definition, defaults, store: opened.store });
@@ -91,7 +91,7 @@ async function openRunner({ team, opened, scope, origin }: Conducting): Promise<
   return (await import('../../adapters/temporal/connect-team.js')).connectTeam(local, origin.temporal);
 }
 
-async function openView({ flags, past = [] }: Conducting): Promise<RunView | undefined> {
+async function openView({ flags, past = [] }: RunSetup): Promise<RunView | undefined> {
   if (flags.json) return undefined;
   return atTerminal ? (await import('../view/live-view.js')).liveView(past) : plainView();
 }

@@ -4,7 +4,7 @@ import { print, printJson, printStyled } from '../print.js';
 import { describeOutcome } from '../view/describe-outcome.js';
 import { shellWord } from '../view/style.js';
 
-/** Prints an outcome, with how to go on if it waits, and gives the exit code. */
+/** Prints an outcome and returns the exit code. For a waiting run, it also prints how to resume. */
 export function reportOutcome(
   outcome: Outcome,
   flags: { json?: boolean; store?: string; scope?: string },

@@ -4,7 +4,7 @@ import { storeFlag } from '../open-store.js';
 import { watchFlags } from './open-watchers.js';
 import type { RunOrigin } from './run-origin.js';
 
-/** What `run` and `resume` both take. */
+/** The flags that `run` and `resume` share. */
 export const runFlags = {
   json: { help: 'Print the outcome as JSON, and nothing else' },
   store: storeFlag,
@@ -17,7 +17,7 @@ export const runFlags = {
 
 export type RunFlags = FlagValues<typeof runFlags>;
 
-/** Where on Temporal to run, if at all. The flags beat what is known from the run's start. */
+/** The Temporal server to run on, if any. The flags override the settings saved when the run started. */
 export function readTemporal(flags: RunFlags, known?: RunOrigin['temporal']): RunOrigin['temporal'] {
   const address = flags.temporal ?? known?.address;
   const namespace = flags.namespace ?? known?.namespace;

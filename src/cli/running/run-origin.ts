@@ -17,7 +17,7 @@ export type RunOrigin = z.infer<typeof originSchema>;
 
 export function saveOrigin(opened: OpenStore, run: RunKey, origin: RunOrigin): void {
   const file = fileOf(opened, run);
-  // Relative, so that it survives a move of the project.
+  // The path is relative, so that it still works after the project is moved.
   const teamFile = relative(dirname(file), origin.teamFile);
   try {
     if (!opened.file) makeDefaultFolder();
@@ -28,7 +28,7 @@ export function saveOrigin(opened: OpenStore, run: RunKey, origin: RunOrigin): v
   }
 }
 
-/** Nothing for a run that a program started, or whose note is damaged. */
+/** Returns `undefined` if the command did not start the run, or if the file is damaged. */
 export function readOrigin(opened: OpenStore, run: RunKey): RunOrigin | undefined {
   const file = fileOf(opened, run);
   try {
@@ -43,7 +43,7 @@ export function forgetOrigin(opened: OpenStore, run: RunKey): void {
   rmSync(fileOf(opened, run), { force: true });
 }
 
-/** An id may be any text, so it is hashed into a name. */
+/** An id may be any text, so the file is named by its hash. */
 function fileOf({ file, name }: OpenStore, { runId, scope }: RunKey): string {
   const hash = createHash('sha256').update(JSON.stringify([file ? '' : name, scope, runId]));
   return join(

@@ -2,7 +2,7 @@ import type { Digest } from '../../digest/digest.js';
 import { atTerminal, line, paint } from './style.js';
 
 const LABEL_WIDTH = 9;
-/** The label, and the deepest indent under which labelled lines are printed. */
+/** The width of the label plus the deepest indent of a labelled line. */
 const MARGIN = LABEL_WIDTH + 11;
 
 export function describeDigest(digest: Digest): string[] {
@@ -17,7 +17,7 @@ export function describeDigest(digest: Digest): string[] {
   ];
 }
 
-/** Texts in a column beside their label. Nothing if they are all empty. */
+/** Puts texts in a column beside their label. Returns no lines if every text is empty. */
 export function labelled(label: string, texts: readonly string[]): string[] {
   return texts
     .filter((text) => text !== '')
@@ -27,7 +27,7 @@ export function labelled(label: string, texts: readonly string[]): string[] {
     .map((row, index) => `${paint.dim((index === 0 ? label : '').padEnd(LABEL_WIDTH))} ${row}`);
 }
 
-/** Only for a screen: in a pipe, one text stays one line that `grep` can find. */
+/** Wraps text only on a terminal. In a pipe each text stays on one line, so that `grep` can find it. */
 function wrap(text: string): string[] {
   if (!atTerminal) return [text];
   const width = Math.max(30, (process.stdout.columns || 80) - MARGIN - 2);

@@ -4,7 +4,7 @@ import type { RunEventOf } from '../../runtime/read-trace.js';
 import { abbreviateFile } from '../../values/file.js';
 import { groupBy } from '../../values/group-by.js';
 import { describeDigest, labelled } from './describe-digest.js';
-import { describeSignal, matters } from './describe-signal.js';
+import { describeSignal, isShownLive } from './describe-signal.js';
 import { count, dotted, formatUsage, indent, line, paint } from './style.js';
 
 const RECALLED_LENGTH = 76;
@@ -12,7 +12,10 @@ const RECALLED_LENGTH = 76;
 /** Who an event is about: `inner/checker` for a specialist of a nested team. */
 export const nameOf = (path: string[]) => line(path.join('/'));
 
-/** The lines for an event, or none. A trace wants the `whole` of it, and a live run what matters. */
+/**
+ * The lines for an event, if any. A trace sets `whole` to get every detail. A live run shows only the important
+ * parts.
+ */
 export function describeEvent(event: RunEvent, whole: boolean): string[] {
   const who = paint.bold(nameOf(event.path));
   const team = event.path.length > 0 ? paint.dim(` in ${nameOf(event.path)}`) : '';
@@ -51,7 +54,7 @@ export function describeEvent(event: RunEvent, whole: boolean): string[] {
     case 'delegation.finished':
       return [describeResult(who, event.result)];
     case 'signal.routed':
-      return whole || matters(event) ? describeSignal(event, whole) : [];
+      return whole || isShownLive(event) ? describeSignal(event, whole) : [];
     case 'conflict.arbitrated': {
       const { summary, decision } = event.conflict;
       return [`${paint.blue(decision ? '= decided' : '= undecided')}${team}: ${line(decision ?? summary)}`];

@@ -21,7 +21,7 @@ export function describeOutcome(outcome: Outcome): string[] {
   ];
 }
 
-/** The data is never cut, since it is what the person approves. Only a file is shown by its name. */
+/** A question's data is shown in full, because the person approves that data. A file is shown by its name. */
 export function describeQuestion({ id, text, data, path }: Question): string[] {
   const [first, ...rest] = printable(text).split('\n');
   const from = path.length > 0 ? paint.dim(` from ${nameOf(path)}`) : '';

@@ -2,8 +2,8 @@ import { isUrgent, type RoutedSignal, type Routing } from '../../signals/signal.
 import { labelled } from './describe-digest.js';
 import { dotted, indent, line, paint } from './style.js';
 
-/** Whether a person who watches a run would want to know. The trace has all the others. */
-export function matters({ signal, fate, reason }: Routing): boolean {
+/** Whether a signal is shown during a live run. A trace shows every signal. */
+export function isShownLive({ signal, fate, reason }: Routing): boolean {
   if (fate === 'suppressed' || reason === 'consensus' || reason === 'past-cap') return false;
   if (signal.type === 'signal.confidence') return signal.level === 'low' || signal.level === 'blocker';
   return true;

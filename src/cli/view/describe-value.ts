@@ -26,7 +26,7 @@ function describeItem(item: unknown): string[] {
   return [`${paint.dim('-')} ${first}`, ...indent(rest)];
 }
 
-/** Only rows with the same fields, all of one line and all but the last short, line up well. */
+/** Returns a table if all rows have the same fields, every cell is one line, and only the last column is long. */
 function toTable(items: unknown[]): string[] | undefined {
   const keys = isRecord(items[0]) ? Object.keys(items[0]) : [];
   const fitsCell = (cell: unknown, column: number) =>
@@ -42,7 +42,7 @@ function toTable(items: unknown[]): string[] | undefined {
   return [paint.dim(head), ...body];
 }
 
-/** An empty list or object counts, since it too is one word. */
+/** An empty list or object counts as a scalar, because it prints as one word. */
 function isScalar(value: unknown): boolean {
   return typeof value !== 'object' || value === null || Object.keys(value).length === 0;
 }

@@ -21,7 +21,7 @@ export class Progress {
     return lines;
   }
 
-  /** What fits a row of the screen: the start of a message, or the end of a stream. */
+  /** The text that fits in one row: the start of a message, or the end of a stream. */
   tail(room: number): string {
     const text = line(this.#current);
     return this.#streaming && text.length > room

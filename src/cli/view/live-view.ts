@@ -14,11 +14,11 @@ const MAX_NAME = 28;
 interface Worker {
   since: number;
   progress: Progress;
-  /** Shown until it reports progress. */
+  /** Shown until the specialist reports progress. */
   task: string;
 }
 
-/** What has happened scrolls up, above a board of who is at work that is redrawn in place. */
+/** Prints events as they happen. Below them, a board of the work in progress is redrawn in place. */
 export function liveView(past: RunEvent[]): RunView {
   const tasks = new Map<string, string>();
   const workers = new Map<string, Worker>();
@@ -69,10 +69,14 @@ function drawWorkers(all: [string, Worker][]): string[] {
     return `${spinner} ${paint.bold(clip(name, width).padEnd(width))} ${time}  ${doing}`;
   });
   const hidden = all.length - shown.length;
-  return ['', ...rows, paint.dim(`  ${dotted(hidden > 0 && `${hidden} more at work`, 'Ctrl-C cancels')}`)];
+  return [
+    '',
+    ...rows,
+    paint.dim(`  ${dotted(hidden > 0 && `${hidden} more in progress`, 'Ctrl-C cancels')}`),
+  ];
 }
 
-/** It makes way for whatever the team logs, which a redraw would otherwise erase. */
+/** The board is cleared before the team logs anything, because the next redraw would erase the log line. */
 function createBoard() {
   const screen = Object.create(process.stdout, { write: { value: writeOut } });
   // A hidden cursor would stay hidden after `kill -9`.

@@ -7,7 +7,7 @@ import { line } from './style.js';
 /** Shows a run as it happens. */
 export interface RunView {
   show(event: RunEvent): void;
-  /** Leaves the screen to a question or the outcome, until the next event. */
+  /** Stops drawing until the next event, so that a question or the outcome can be printed. */
   pause(): void;
 }
 

@@ -19,7 +19,7 @@ export const paintStatus: Record<RunStatus, (text: string) => string> = {
   failed: paint.red,
 };
 
-/** Someone else's text as one safe line of at most `length` characters. */
+/** Turns untrusted text into one safe line of at most `length` characters. */
 export function line(text: string, length = Number.POSITIVE_INFINITY): string {
   return clip(printableLine(text), length);
 }
@@ -47,7 +47,7 @@ export function formatUsage({ totalTokens, cost }: Usage): string {
   return spent.filter(Boolean).join(', ');
 }
 
-/** The parts that are there, between dots. */
+/** Joins the parts that are not empty with dots. */
 export function dotted(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');
 }
