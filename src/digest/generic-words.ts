@@ -52,7 +52,7 @@ thought thoughtful throughout thumbs ticket tidy todo took tradeoff transparency
 trustworthy truth try turnaround typical ultimate unambiguous unbiased uncertain unchanged unclear
 understand understood undertake undue unlock unnecessary unsure unturned uplift urgency urgent usable useful
 usual utilise utilize utmost vague valuable various verbatim verbose vital want warrant way weigh well
-whenever wherever whichever whoever whole willing wip wise wish work world worry score wrap xyz ya yada zxcv`;
+whenever wherever whichever whoever whole willing wip wise wish work world worry worth wrap xyz ya yada zxcv`;
 
 /** The verbs and nouns of any assignment. Honest briefs use them as much as lazy ones. */
 export const TASK_WORDS = `
