@@ -41,8 +41,10 @@ export type EventBody<TeamOutcome = Outcome> =
       attachments: string[];
       constraints: string[];
       route: Route;
+      /** The W3C trace context of a run that started with telemetry. */
+      traceparent?: string;
     }
-  | { type: 'run.resumed'; team: string }
+  | { type: 'run.resumed'; team: string; traceparent?: string }
   | { type: 'phase.changed'; phase: Phase }
   | { type: 'route.changed'; from: Route; to: Route; reason: string }
   | { type: 'knowledge.recalled'; entries: { runId: string; approach: string; problemStatement: string }[] }

@@ -206,7 +206,11 @@ export interface CallInfo {
   team: string;
   /** Present for `execute` and `verify`. */
   specialist?: string;
+  /** The specialist of each delegation in `path`. */
+  specialists: string[];
   attempt: number;
+  /** What `around.start` gave when the run started. */
+  traceparent?: string;
 }
 
 /** Wraps each call of the user's functions, to make a span or a logger current. It must return `next()`'s result. */
@@ -214,6 +218,13 @@ export interface Around {
   (call: CallInfo, next: () => Promise<unknown>): Promise<unknown>;
   /** Wraps each step that really runs, inside its call. A step whose result is already stored is not wrapped. */
   step?: (step: StepInfo, next: () => Promise<unknown>) => Promise<unknown>;
+  /** Hears each `spend`. `call` is the same object that the wrapper of that call got. */
+  spend?: (usage: Usage, call: CallInfo) => void;
+  /**
+   * Gives a W3C `traceparent` for a run that is about to start. It is stored with the run, and comes back in
+   * each call and in `run.started` and `run.resumed`, so that other processes can add to the same trace.
+   */
+  start?: (run: { runId: string; team: string }) => Awaitable<string | undefined>;
 }
 
 /** A step, as `around.step` sees it. */

@@ -10,5 +10,14 @@ function nest<Info>(outer: Wrapper<Info> | undefined, inner: Wrapper<Info> | und
 /** A team's `around` wraps that of a run or a worker. Either may be missing. */
 export function nestAround(outer: Around | undefined, inner: Around | undefined): Around | undefined {
   const both = nest(outer, inner);
-  return both && outer && inner ? Object.assign(both, { step: nest(outer.step, inner.step) }) : both;
+  if (!both || !outer || !inner) return both;
+  const spend: Around['spend'] = (usage, call) => {
+    outer.spend?.(usage, call);
+    inner.spend?.(usage, call);
+  };
+  return Object.assign(both, {
+    step: nest(outer.step, inner.step),
+    spend,
+    start: outer.start ?? inner.start,
+  });
 }

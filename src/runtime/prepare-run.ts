@@ -88,6 +88,13 @@ export function prepareResume(team: TeamDefinition, runId: unknown, given: unkno
   };
 }
 
+/** Adds the trace of a new run to its first entry, where every process that continues the run finds it. */
+export async function startTrace({ around, request, runId }: PreparedRun): Promise<void> {
+  if (!('start' in request)) return;
+  const traceparent = await around?.start?.({ runId, team: request.start.team.name });
+  if (typeof traceparent === 'string') request.start.traceparent = traceparent;
+}
+
 /** What a store is told of a run with its first batch. */
 export function describeNewRun({ runId, scope, team, task }: RunConfig, first: Batch): NewRun {
   return {

@@ -65,6 +65,10 @@ export class CallSession implements Call {
     return this.#controller.signal;
   }
 
+  get hasEnded(): boolean {
+    return this.#ended !== undefined;
+  }
+
   tell(message: ToCall): void {
     if (this.#ended) return;
     switch (message.type) {

@@ -24,12 +24,13 @@ export function callUser(
   call: (toolkit: Toolkit) => unknown,
 ): unknown {
   const { around } = session.environment;
-  const run = () => session.whileHeld(() => call(createToolkit(session, user)));
-  return around ? around(describeCall(session, user), async () => run()) : run();
+  const info = describeCall(session, user);
+  const run = () => session.whileHeld(() => call(createToolkit(session, user, info)));
+  return around ? around(info, async () => run()) : run();
 }
 
 function describeCall(
-  { request: { runId, path, effect } }: CallSession,
+  { request: { runId, path, lineage, effect, traceparent } }: CallSession,
   { team, name }: UserFunction,
 ): CallInfo {
   const hasSpecialist = effect.name === 'execute' || effect.name === 'verify';
@@ -39,13 +40,19 @@ function describeCall(
     path: [...path],
     team: team.config.name,
     ...(hasSpecialist && { specialist: effect.args.digest.handoff.to }),
+    specialists: hasSpecialist ? [...lineage, effect.args.digest.handoff.to] : [...lineage],
     attempt: effect.name === 'execute' ? effect.args.attempt : 1,
+    ...(traceparent && { traceparent }),
   };
 }
 
-export function createToolkit(session: CallSession, user: UserFunction): Toolkit {
+export function createToolkit(
+  session: CallSession,
+  user: UserFunction,
+  info = describeCall(session, user),
+): Toolkit {
   const { runId, scope, job, path, effect, budget } = session.request;
-  const keys = new Keys(session, user);
+  const keys = new Keys(session, user, info);
   return {
     context: session.environment.context,
     abortSignal: session.abortSignal,
@@ -54,7 +61,11 @@ export function createToolkit(session: CallSession, user: UserFunction): Toolkit
     runId,
     path: [...path],
     budget: { ...budget },
-    spend: (spending) => session.say({ type: 'spend', usage: toUsage(spending) }),
+    spend: (spending) => {
+      const usage = toUsage(spending);
+      if (!session.hasEnded) session.environment.around?.spend?.({ ...usage }, info);
+      session.say({ type: 'spend', usage });
+    },
     progress: (text) => session.say({ type: 'progress', text: String(text) }),
     step: (key, fn, options) => handled(keys.step(key, fn, options)),
     ask: (key, question) => handled(keys.ask(key, question)),
@@ -65,12 +76,14 @@ export function createToolkit(session: CallSession, user: UserFunction): Toolkit
 class Keys {
   readonly #session: CallSession;
   readonly #user: UserFunction;
+  readonly #info: CallInfo;
   readonly #records: Map<string, Json>;
   readonly #used = new Set<string>();
 
-  constructor(session: CallSession, user: UserFunction) {
+  constructor(session: CallSession, user: UserFunction, info: CallInfo) {
     this.#session = session;
     this.#user = user;
+    this.#info = info;
     this.#records = new Map(session.request.steps);
   }
 
@@ -91,9 +104,7 @@ class Keys {
     try {
       // An action is on record before it runs, so that whoever redoes this work learns of it even after an abort.
       if (action) await this.#keepAction(name, { ...action, unfinished: true });
-      const returned = await (wrap
-        ? wrap({ kind, name: title, key, input, call: describeCall(session, this.#user) }, run)
-        : run());
+      const returned = await (wrap ? wrap({ kind, name: title, key, input, call: this.#info }, run) : run());
       const value = toJson(returned, `step(${JSON.stringify(key)})`, 'output');
       const output = action && toOutput ? toJson(toOutput(clone(value) as T), 'toOutput()', 'output') : value;
       await session.exchange(

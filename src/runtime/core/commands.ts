@@ -71,6 +71,7 @@ export interface CallRequest extends RunKey {
   sent: CheckedSignal[];
   /** Present when the call starts after the budget is spent. */
   stop?: StopRequest;
+  traceparent?: string;
 }
 
 /** Asks a call to end soon. It may start no more steps, and says `lost` unless it returns first. */

@@ -264,7 +264,15 @@ export class Core implements ChartListener {
     this.jobs.freeSlots = config.concurrency;
     const { ticket, constraints } = task;
     const attachments = Object.keys(task.attachments);
-    this.#report([], { type: 'run.started', team: team.name, ticket, attachments, constraints, route });
+    this.#report([], {
+      type: 'run.started',
+      team: team.name,
+      ticket,
+      attachments,
+      constraints,
+      route,
+      ...this.#trace,
+    });
     this.tellRoot({ type: 'run.begin', assignment: assignmentOf(config, version) });
     this.#tellBudget();
     this.#startTime();
@@ -273,7 +281,7 @@ export class Core implements ChartListener {
   #resume({ version, budget, maxRoute }: Extract<Entry, { type: 'resume' }>): void {
     this.#version = version;
     this.#budget = { ...this.#budget, ...budget };
-    this.#report([], { type: 'run.resumed', team: this.#config?.team.name ?? '' });
+    this.#report([], { type: 'run.resumed', team: this.#config?.team.name ?? '', ...this.#trace });
     this.tellRoot({ type: 'run.resume', version, maxRoute });
     this.#wake();
   }
@@ -389,7 +397,13 @@ export class Core implements ChartListener {
       asked: this.questions.askedBy(job).map(({ name, question: { text, data } }) => [name, { text, data }]),
       inbox: name === 'execute' ? inbox : [],
       sent: job.sent.slice(),
+      ...this.#trace,
     };
+  }
+
+  get #trace(): { traceparent?: string } {
+    const traceparent = this.#config?.traceparent;
+    return traceparent ? { traceparent } : {};
   }
 
   #reportStart({ effect, node: { path } }: Job): void {

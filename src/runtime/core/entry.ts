@@ -22,6 +22,8 @@ export interface RunConfig {
   maxRoute: Route;
   budget: Budget;
   concurrency: number;
+  /** What `around.start` gave. */
+  traceparent?: string;
 }
 
 /** What a function asks. With `problem`, it asks again because the answer failed its schema. */

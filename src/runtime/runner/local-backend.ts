@@ -5,7 +5,7 @@ import type { Clock } from '../clock.js';
 import type { CallRequest, EffectActor, FromCall } from '../core/commands.js';
 import { nextTurn } from '../event-loop.js';
 import { onAbort } from '../on-abort.js';
-import { describeNewRun, type PreparedRun, tellListeners } from '../prepare-run.js';
+import { describeNewRun, type PreparedRun, startTrace, tellListeners } from '../prepare-run.js';
 import { JournalWriter } from '../store/journal-writer.js';
 import {
   findRun,
@@ -43,7 +43,10 @@ export class LocalBackend implements Backend {
     const { runId, scope, abortSignals, request } = this.#run;
     this.#controls = controls;
     this.#stopListening = abortSignals.map((signal) => onAbort(signal, controls.cancel));
-    if ('start' in request) return undefined;
+    if ('start' in request) {
+      await startTrace(this.#run);
+      return undefined;
+    }
 
     const { store, config } = this.#team;
     await releases.get(store)?.get(this.#name);

@@ -12,7 +12,7 @@ import {
 } from '@temporalio/client';
 import type { Outcome } from '../../../machines/outcome.js';
 import { runLocally } from '../../../runtime/create-team.js';
-import type { PreparedRun } from '../../../runtime/prepare-run.js';
+import { type PreparedRun, startTrace } from '../../../runtime/prepare-run.js';
 import { findRun, runNotFound } from '../../../runtime/store/read-journal.js';
 import { SignalboxError, toReason } from '../../../values/error.js';
 import { runExists, runLocked } from '../../sql/store-errors.js';
@@ -85,6 +85,7 @@ export class RemoteRuns {
     const stored = await this.#team.store.journal.find(key);
     if ('start' in run.request) {
       if (stored) throw runExists(key);
+      await startTrace(run);
     } else if (!stored) {
       return this.#followUnstored(run);
     } else if (stored.team !== this.#team.config.name || !['running', 'waiting'].includes(stored.status)) {
