@@ -68,6 +68,18 @@ test("a worker's context and around reach the functions that it runs", async () 
   expect(wrapped).toEqual(['digest', 'execute']);
 });
 
+test('the trace that a client starts reaches the calls on a worker, also after a wait', async () => {
+  const traceparent = `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01`;
+  const seen = [];
+  const around = (call, next) => seen.push(call.traceparent) && next();
+  around.start = () => traceparent;
+  const { remote } = await serve({ schema: approver }, { around });
+  const { runId, questions } = await remote.run(TICKET);
+  await remote.resume(runId, { answers: { [questions[0].id]: true } });
+
+  expect(seen).toEqual([traceparent, traceparent, traceparent]);
+});
+
 test.each(['context', 'around', 'inspect', 'clock'])('a client refuses the run option %s', async (name) => {
   const remote = await connectTeam(teamOf({}, { store: cluster.store }), { address: cluster.address });
   onTestFinished(() => remote.close());

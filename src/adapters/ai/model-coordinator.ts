@@ -96,14 +96,17 @@ async function synthesize(caller: Caller, args: SynthesizeArgs, cap: number): Pr
     quoteSignals(args.signals.filter(({ type }) => type !== 'signal.handoff' && type !== 'signal.conflict')),
     quoteConflicts(args.conflicts),
   );
-  return args.step('synthesis', async () =>
-    requireText(
-      await callModel(caller, {
-        purpose: 'synthesize',
-        system,
-        messages: [{ role: 'user', content }],
-        live: true,
-      }),
-    ),
+  return args.step(
+    'synthesis',
+    async () =>
+      requireText(
+        await callModel(caller, {
+          purpose: 'synthesize',
+          system,
+          messages: [{ role: 'user', content }],
+          live: true,
+        }),
+      ),
+    { kind: 'model' },
   );
 }

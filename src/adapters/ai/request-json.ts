@@ -55,15 +55,19 @@ export async function requestJson<Value>(caller: Caller, request: JsonRequest<Va
   const { purpose, format } = request;
   const system = paragraphs(request.system, describeFormat(format));
   const call = (count: number, repair?: string) =>
-    caller.toolkit.step(`${purpose}:json:${count}`, () => {
-      const content = paragraphs(request.prompt, repair);
-      return callModel(caller, {
-        purpose,
-        system,
-        messages: [{ role: 'user', content }],
-        json: format.plain ?? true,
-      });
-    });
+    caller.toolkit.step(
+      `${purpose}:json:${count}`,
+      () => {
+        const content = paragraphs(request.prompt, repair);
+        return callModel(caller, {
+          purpose,
+          system,
+          messages: [{ role: 'user', content }],
+          json: format.plain ?? true,
+        });
+      },
+      { kind: 'model' },
+    );
 
   let reply = request.first ?? (await call(1));
   for (let count = 2; ; count++) {

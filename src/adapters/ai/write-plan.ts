@@ -36,8 +36,11 @@ const MAX_DRAFT_CHARS = 24_000;
 export async function writePlan(caller: Caller, args: DigestArgs, maxResultChars: number) {
   const content = describeSituation(args, maxResultChars);
   const json = planSchema(args.roster.map(({ name }) => name));
-  const reply = await args.step('plan', () =>
-    callModel(caller, { purpose: 'digest', system: SYSTEM, messages: [{ role: 'user', content }], json }),
+  const reply = await args.step(
+    'plan',
+    () =>
+      callModel(caller, { purpose: 'digest', system: SYSTEM, messages: [{ role: 'user', content }], json }),
+    { kind: 'model' },
   );
   return readPlan(reply) as DigestReturn<Json>;
 }

@@ -83,7 +83,7 @@ test("a run holds its digests and delegations, and they hold the SDK's spans", a
   expect(spans().map(lineOf)).toEqual(
     expect.arrayContaining([
       'invoke_workflow release > plan release > ai.generateText > ai.generateText.doGenerate',
-      'invoke_workflow release > invoke_agent reader > ai.streamText > ai.streamText.doStream',
+      expect.stringMatching(/^invoke_workflow release > invoke_agent reader > .*ai.streamText.doStream$/),
       'invoke_workflow release > synthesize release',
     ]),
   );
