@@ -1,3 +1,6 @@
+// Letters are compared as codes, because this runs for every word of a ticket and strings are much slower.
+const [D, E, G, I, L, N, S, U, Y] = Array.from('degilnsuy', (letter) => letter.charCodeAt(0));
+
 /** The shortest stem, so that "sing" and "red" keep their endings. */
 const SHORTEST = 3;
 
@@ -9,16 +12,18 @@ export function findStem(text: string, start: number, end: number): number {
   const floor = start + SHORTEST;
   if (end <= floor) return end;
   let at = end;
-  if (text[at - 1] === 's' && text[at - 2] !== 's' && text[at - 2] !== 'u') at--;
+  if (text.charCodeAt(at - 1) === S && text.charCodeAt(at - 2) !== S && text.charCodeAt(at - 2) !== U) at--;
 
-  if (text.endsWith('ing', at) && at - 3 >= floor) at -= 3;
-  else if (text.endsWith('ed', at) && at - 2 >= floor) at -= 2;
-  else if (text.endsWith('ly', at) && at - 2 > floor) at -= 2;
+  const last = text.charCodeAt(at - 1);
+  const before = text.charCodeAt(at - 2);
+  if (last === G && before === N && text.charCodeAt(at - 3) === I && at - 3 >= floor) at -= 3;
+  else if (last === D && before === E && at - 2 >= floor) at -= 2;
+  else if (last === Y && before === L && at - 2 > floor) at -= 2;
 
   for (; at > floor; at--) {
-    const letter = text.charAt(at - 1);
-    const doubled = letter >= 'a' && letter <= 'z' && letter === text[at - 2];
-    if (letter !== 'e' && letter !== 'i' && letter !== 'y' && !doubled) break;
+    const code = text.charCodeAt(at - 1);
+    const doubled = code >= 97 && code <= 122 && code === text.charCodeAt(at - 2);
+    if (code !== E && code !== I && code !== Y && !doubled) break;
   }
   return at;
 }

@@ -17,7 +17,7 @@ concern concise conclude concrete conduct confidence conform confusion consectet
 consolidate constructive consult continue contradiction convenience convincing correct correctness courteous
 crack craft creative credible crisp criteria criterion crucial customary deal dealt decent decisive dedicate
 deem deep defer definite definitive delegate deliver deliverable demand demonstrate depth deserve desire
-detail difficult dig diligence diligent direction discharge discretion disposal ditto dive dolor penalty duly
+detail difficult dig diligence diligent direction discharge discretion disposal ditto dive dolor doubt duly
 dummy duty earliest ease effective efficiency effort elaborate elegant elit enclosed encourage endeavor
 engage enhance enjoy enough ensure entire escalate especially essence essential ethical everybody everyone
 everywhere evident exact exceed excellence exceptional excuse exemplary exhaustive expect expectation
