@@ -1,9 +1,14 @@
-import type { AssistantModelMessage, JSONSchema7, ModelMessage, ToolSet } from 'ai';
+import type { AssistantModelMessage, JSONSchema7, LanguageModel, ModelMessage, ToolSet } from 'ai';
+import type { PricedModel } from './choose-model.js';
 import { checkEnding, describeFailure } from './describe-failure.js';
 import { loadSdk } from './load-sdk.js';
+import { accepts, nameOf, noteRefusal, warnOnce } from './model-state.js';
+import { warnIfUnpriced } from './pay-for-call.js';
 import { paragraphs } from './quote-data.js';
+import { messageOf, refusesCaching, refusesSchemaSize } from './read-error.js';
 import { retryRequest } from './retry-request.js';
-import { type Caller, type Settings, sendRequest } from './send-request.js';
+import { type Caller, type RawReply, type Settings, sendRequest } from './send-request.js';
+import { SIGNAL_TOOL } from './signal-tool.js';
 import { dropReasoning } from './unwrap-reply.js';
 
 export interface ModelRequest {
@@ -17,6 +22,8 @@ export interface ModelRequest {
   tools?: ToolSet;
   /** Whether people see the text as it comes. */
   live?: boolean;
+  /** The lengths of up to two beginnings of the first message that later calls will repeat, shortest first. */
+  stablePrefixes?: number[];
 }
 
 /** A model's reply as plain data, fit to be a step's record. */
@@ -32,13 +39,27 @@ export interface Reply {
   sources?: { url?: string; title?: string }[];
 }
 
+/** Progress cannot be taken back, so this separates a broken reply from the next. */
+const RESTART_NOTICE = '\n\n[The reply broke off and starts again.]\n\n';
+
 /** One call of a model, paid for however it ends. Call it inside a step. */
 export async function callModel(caller: Caller, request: ModelRequest): Promise<Reply> {
-  const { abortSignal } = caller.toolkit;
-  const settings = await toSettings(caller, request);
-  try {
-    const raw = await retryRequest(() => sendRequest(caller, settings, request.live ?? false), abortSignal);
+  const { abortSignal, progress } = caller.toolkit;
+  let hasShown = false;
+  const show = (text: string) => {
+    if (!request.live) return;
+    hasShown = true;
+    progress(text);
+  };
+  const tryModel = async (model: PricedModel) => {
+    if (hasShown) progress(RESTART_NOTICE);
+    hasShown = false;
+    const raw = await sendTo(model, caller, request, show);
     checkEnding(raw);
+    return raw;
+  };
+  try {
+    const raw = await retryRequest(caller.models, tryModel, abortSignal);
     const message = request.tools && raw.response.messages.find((one) => one.role === 'assistant');
     return {
       text: dropReasoning(raw.text),
@@ -53,8 +74,48 @@ export async function callModel(caller: Caller, request: ModelRequest): Promise<
   }
 }
 
+/** If the server refuses the cache marks or the size of the response schema, the request goes again without them. */
+async function sendTo(
+  priced: PricedModel,
+  caller: Caller,
+  request: ModelRequest,
+  show: (text: string) => void,
+): Promise<RawReply> {
+  const { model, price } = priced;
+  const { toolkit } = caller;
+  warnIfUnpriced(toolkit, priced);
+  const cache = accepts(model, 'caching') ? planCache(request) : undefined;
+  try {
+    return await sendRequest({
+      settings: await toSettings(model, caller, request),
+      cache,
+      price,
+      toolkit,
+      show,
+    });
+  } catch (error) {
+    if (cache && refusesCaching(error)) {
+      noteRefusal(model, 'caching');
+      return sendTo(priced, caller, request, show);
+    }
+    if (typeof request.json !== 'object' || !refusesSchemaSize(error)) throw error;
+    warnOnce(
+      model,
+      `The model ${nameOf(model)} refused a response schema, so it gets that schema only in its prompt: ${messageOf(error)}`,
+    );
+    return sendTo(priced, caller, { ...request, json: true }, show);
+  }
+}
+
+/** Writing to a cache costs extra, and a specialist with no tools of its own usually makes only one call. */
+function planCache({ stablePrefixes = [], tools = {}, messages }: ModelRequest) {
+  const conversation = messages.length > 1 || Object.keys(tools).some((name) => name !== SIGNAL_TOOL);
+  return { prefixes: stablePrefixes, conversation };
+}
+
 async function toSettings(
-  { model, instructions, toolkit }: Caller,
+  model: LanguageModel,
+  { instructions, toolkit }: Caller,
   request: ModelRequest,
 ): Promise<Settings> {
   const { Output } = await loadSdk();

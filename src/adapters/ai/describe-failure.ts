@@ -1,5 +1,13 @@
-import { SignalboxError, toReason } from '../../values/error.js';
-import { isRecord } from '../../values/json.js';
+import { SignalboxError } from '../../values/error.js';
+import {
+  BrokenReply,
+  isContextOverflow,
+  isSpentQuota,
+  isTransient,
+  messageOf,
+  refuses,
+  statusOf,
+} from './read-error.js';
 
 export const KNOWN_ENDINGS = ['stop', 'tool-calls', 'length', 'content-filter'];
 /** Compatible servers have their own words for a proper end, such as `eos`, and for others, such as `abort`. */
@@ -14,12 +22,12 @@ export function checkEnding(ending: { finishReason: string; rawFinishReason?: st
   }
   if (KNOWN_ENDINGS.includes(finishReason)) return;
   if (finishReason === 'other' && (!rawFinishReason || PROPER_END.test(rawFinishReason))) return;
-  throw new Error(`The provider ended the reply early (${rawFinishReason ?? finishReason}).`);
+  throw new BrokenReply(`The provider ended the reply early (${rawFinishReason ?? finishReason}).`);
 }
 
 /**
- * Types a failed model call. Each request that is worth it has been sent again already, so only a reply that
- * began and then broke is left for the runtime to retry: the two never multiply.
+ * Types a failed model call. A refused request has already been sent as often as is useful, so a specialist's
+ * `maxRetries` applies only to a broken reply and to an error that is not the provider's.
  */
 export function describeFailure(error: unknown): SignalboxError {
   if (error instanceof SignalboxError) return error;
@@ -28,74 +36,20 @@ export function describeFailure(error: unknown): SignalboxError {
     return new SignalboxError('context-overflow', message, { cause: error, retryable: false });
   }
   const status = statusOf(error);
-  const refused = status >= 400;
+  const isBroken = error instanceof BrokenReply;
+  const isRefused = !isBroken && status >= 400;
+  const http = isRefused ? ` with HTTP ${status}` : '';
+  const quota = isSpentQuota(error) ? ', because the quota is spent' : '';
   return new SignalboxError(
     status === 429 ? 'model-rate-limited' : 'model-failed',
-    `The model call failed${refused ? ` with HTTP ${status}` : ''}: ${messageOf(error)}`,
-    { cause: error, retryable: !isTransient(error) && !refused },
+    `The model call failed${http}${quota}: ${messageOf(error)}`,
+    { cause: error, retryable: isBroken ? isTransient(error) : !isTransient(error) && !isRefused },
   );
-}
-
-/** No reply began, and the provider says that the same request may yet succeed. */
-export function isTransient(error: unknown): boolean {
-  return (
-    isRecord(error) && error.isRetryable === true && statusOf(error) !== 200 && !isContextOverflow(error)
-  );
-}
-
-/** Providers share no status or code for this, so these are their words. */
-const CONTEXT_OVERFLOW = [
-  /context[_ ](length|window|size|limit)[_ ](has been |is )?exceeded|exceed_context_size/i,
-  /maximum (context|prompt|model) length/i,
-  /(exceeds?|than|past|over) (the |this )?(model'?s? )?(available |max(imum)? )?context/i,
-  /(prompt|input) (is )?too long|request_too_large/i,
-  /input token count.{0,40}exceeds|exceeded model token limit/i,
-  /reduce the length of the (messages|prompt)/i,
-];
-
-function isContextOverflow(error: unknown): boolean {
-  const status = statusOf(error);
-  if (status === 429) return false;
-  return status === 413 || CONTEXT_OVERFLOW.some((words) => words.test(detailsOf(error)));
-}
-
-/** The message and the provider's codes. An error inside a stream is a plain object, and has no response body. */
-function detailsOf(error: unknown): string {
-  if (!isRecord(error)) return messageOf(error);
-  const inner = isRecord(error.error) ? detailsOf(error.error) : '';
-  return [messageOf(error), error.code, error.type, error.responseBody, inner].join(' ');
-}
-
-/** A model, such as one of the SDK's mocks, may have only one of `doGenerate` and `doStream`. */
-export function isUnimplemented(error: unknown): boolean {
-  return (
-    statusOf(error) === 0 &&
-    /not implemented|functionality not supported|do(Generate|Stream) is not a function/i.test(
-      messageOf(error),
-    )
-  );
-}
-
-export function refusesStreams(error: unknown): boolean {
-  return isUnimplemented(error) || refuses(error, /\bstream(ing)?\b/i);
 }
 
 /** As Ollama, llama-server and vLLM word it. */
 export function refusesTools(error: unknown): boolean {
   return refuses(error, /not support tools|tools param requires|tool choice requires/i);
-}
-
-/** No status or code marks a feature that a server lacks: only its message does. */
-function refuses(error: unknown, feature: RegExp): boolean {
-  return [400, 422, 500, 501].includes(statusOf(error)) && feature.test(messageOf(error));
-}
-
-function statusOf(error: unknown): number {
-  return isRecord(error) && typeof error.statusCode === 'number' ? error.statusCode : 0;
-}
-
-function messageOf(error: unknown): string {
-  return toReason(error, 'model-failed').message;
 }
 
 export function cutOffError(options?: { retryable: boolean }): SignalboxError {

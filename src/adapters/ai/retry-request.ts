@@ -1,47 +1,93 @@
-import { isRecord } from '../../values/json.js';
-import { isTransient } from './describe-failure.js';
+import { onAbort } from '../../runtime/on-abort.js';
+import { SignalboxError } from '../../values/error.js';
+import type { PricedModel } from './choose-model.js';
+import { nameOf, stateOf } from './model-state.js';
+import { askedWaitMs, isContextOverflow, isOverload, isTransient } from './read-error.js';
 
-const BACK_OFF_MS = [2000, 4000];
+const MAX_TRIES = 3;
+const FIRST_BACK_OFF_MS = 2000;
 /** A server that asks for a longer wait has run out of quota, which the caller should hear of at once. */
 const MAX_WAIT_MS = 5 * 60_000;
+const MAX_JITTER_MS = 10_000;
 
-/** Stands in for the SDK's retries, which ask again within seconds when told to wait a minute or more. */
-export async function retryRequest<Value>(send: () => Promise<Value>, signal: AbortSignal): Promise<Value> {
-  for (const backOffMs of BACK_OFF_MS) {
-    try {
-      return await send();
-    } catch (error) {
-      const waitMs = askedWaitMs(error) ?? backOffMs;
-      if (!isTransient(error) || waitMs > MAX_WAIT_MS) throw error;
-      await sleep(waitMs, signal);
-    }
-  }
-  return send();
+/** When each model last answered any caller. It is kept by name, because it only ever grants more tries. */
+const answeredAt = new Map<string, number>();
+
+/** One of a call's models, and how the call has fared with it. */
+interface Candidate extends PricedModel {
+  failures: number;
+  failedAt: number;
+  notBefore: number;
 }
 
-/** `Retry-After` holds seconds or a date. A gateway's error has the provider's as its cause. */
-function askedWaitMs(error: unknown): number | undefined {
-  if (!isRecord(error)) return undefined;
-  const headers = error.responseHeaders ?? (isRecord(error.cause) && error.cause.responseHeaders);
-  if (!isRecord(headers)) return undefined;
-  const after = String(headers['retry-after']);
-  const readings = [
-    Number.parseFloat(String(headers['retry-after-ms'])),
-    Number.parseFloat(after) * 1000,
-    Date.parse(after) - Date.now(),
-  ];
-  return readings.find((ms) => ms >= 0);
+/**
+ * Sends a request to the first model that is not backing off, until one answers or all have failed for good.
+ * The SDK's own retries are not shared between callers, and ask again within seconds when told to wait a minute.
+ */
+export async function retryRequest<Value>(
+  models: PricedModel[],
+  send: (model: PricedModel) => Promise<Value>,
+  signal: AbortSignal,
+): Promise<Value> {
+  const startedAt = Date.now();
+  const candidates = new Set(
+    models.map((model): Candidate => ({ ...model, failures: 0, failedAt: startedAt, notBefore: 0 })),
+  );
+  for (;;) {
+    const candidate = await waitForFirst([...candidates], signal);
+    try {
+      const value = await send(candidate);
+      answeredAt.set(nameOf(candidate.model), Date.now());
+      return value;
+    } catch (error) {
+      signal.throwIfAborted();
+      // These are about the request's content, so the caller must change it.
+      if (error instanceof SignalboxError || isContextOverflow(error)) throw error;
+      if (!backOff(candidate, error, startedAt)) candidates.delete(candidate);
+      if (candidates.size === 0) throw error;
+    }
+  }
+}
+
+/** Sets when the model may be called again. Returns whether this call should try it again. */
+function backOff(candidate: Candidate, error: unknown, startedAt: number): boolean {
+  const askedMs = askedWaitMs(error);
+  if (!isTransient(error) || (askedMs ?? 0) > MAX_WAIT_MS) return false;
+  const now = Date.now();
+  // While other callers get answers, this one is only waiting for its turn, so its tries start again.
+  const othersGotThrough = (answeredAt.get(nameOf(candidate.model)) ?? 0) > candidate.failedAt;
+  if (isOverload(error) && othersGotThrough && now - startedAt < MAX_WAIT_MS) candidate.failures = 0;
+
+  candidate.notBefore = now + (askedMs ?? FIRST_BACK_OFF_MS * 2 ** candidate.failures);
+  candidate.failedAt = now;
+  if (isOverload(error)) {
+    const state = stateOf(candidate.model);
+    state.pausedUntil = Math.max(state.pausedUntil, candidate.notBefore);
+  }
+  return ++candidate.failures < MAX_TRIES;
+}
+
+/** Callers wake at different times and check again, so one that is refused holds back those still asleep. */
+async function waitForFirst(candidates: Candidate[], signal: AbortSignal): Promise<Candidate> {
+  const readyAt = ({ model, notBefore }: Candidate) => Math.max(notBefore, stateOf(model).pausedUntil);
+  for (;;) {
+    signal.throwIfAborted();
+    const now = Date.now();
+    const ready = candidates.find((candidate) => readyAt(candidate) <= now);
+    if (ready) return ready;
+    const waitMs = Math.min(...candidates.map(readyAt)) - now;
+    await sleep(waitMs + Math.random() * Math.min(waitMs / 2, MAX_JITTER_MS), signal);
+  }
 }
 
 function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
   return new Promise((resolve) => {
-    const wake = () => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', wake);
-      resolve();
-    };
     const timer = setTimeout(wake, ms);
-    signal.addEventListener('abort', wake);
+    const stopListening = onAbort(signal, wake);
+    function wake() {
+      clearTimeout(timer);
+      stopListening();
+      resolve();
+    }
   });
 }

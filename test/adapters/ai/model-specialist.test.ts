@@ -67,14 +67,11 @@ describe.each(providers)('through the %s provider', (provider) => {
     });
   });
 
-  test('a stream that breaks off fails, and a retry repeats only that call', async () => {
-    const broken = { text: 'The readers are', end: 'broken' };
-    const once = await startModel(provider, [broken]);
-    expect(await resultOf({ model: once.model })).toMatchObject({ error: { code: 'model-failed' } });
-
+  test('a stream that breaks off is sent again, and no tool is repeated', async () => {
     const execute = vi.fn(() => 'found');
+    const broken = { text: 'The readers are', end: 'broken' };
     const { model } = await startModel(provider, [searching, broken, 'One reader.']);
-    expect(await resultOf({ model, maxRetries: 1, tools: { search: search(execute) } })).toMatchObject({
+    expect(await resultOf({ model, tools: { search: search(execute) } })).toMatchObject({
       output: 'One reader.',
     });
     expect(execute).toHaveBeenCalledOnce();

@@ -6,11 +6,12 @@ const errors = {
   429: ['rate_limit_error', 'slow_down'],
   503: ['service_unavailable_error', 'server_is_overloaded'],
 };
-const usage = {
+const usageOf = ({ cached = 0 }) => ({
   prompt_tokens: USAGE.input,
   completion_tokens: USAGE.output,
   total_tokens: USAGE.input + USAGE.output,
-};
+  prompt_tokens_details: { cached_tokens: cached },
+});
 const head = { id: 'chatcmpl-1', created: 1, model: 'test' };
 const finishReason = (reply) =>
   reasons[reply.end] ?? reply.end ?? (reply.calls.length > 0 ? 'tool_calls' : 'stop');
@@ -38,7 +39,7 @@ export const chatCompletions = {
         finish_reason: finishReason(reply),
       },
     ],
-    usage,
+    usage: usageOf(reply),
   }),
 
   stream(reply, body) {
@@ -57,7 +58,9 @@ export const chatCompletions = {
         ),
       ]),
     ];
-    const counted = body.stream_options?.include_usage ? [{ ...frame, choices: [], usage }] : [];
+    const counted = body.stream_options?.include_usage
+      ? [{ ...frame, choices: [], usage: usageOf(reply) }]
+      : [];
     return { content, ending: [chunk({}, finishReason(reply)), ...counted, '[DONE]'] };
   },
 

@@ -3,7 +3,7 @@ import { inPieces, textOf, USAGE } from './wire.js';
 const reasons = { length: 'max_tokens', filter: 'refusal', pause: 'pause_turn' };
 const errors = { 400: 'invalid_request_error', 429: 'rate_limit_error', 529: 'overloaded_error' };
 
-const whole = ({ text, calls, end }) => ({
+const whole = ({ text, calls, end, cached = 0, cacheWritten = 0 }) => ({
   id: 'msg_1',
   type: 'message',
   role: 'assistant',
@@ -14,7 +14,12 @@ const whole = ({ text, calls, end }) => ({
   ],
   stop_reason: reasons[end] ?? (calls.length > 0 ? 'tool_use' : 'end_turn'),
   stop_sequence: null,
-  usage: { input_tokens: USAGE.input, output_tokens: USAGE.output },
+  usage: {
+    input_tokens: USAGE.input - cached - cacheWritten,
+    cache_read_input_tokens: cached,
+    cache_creation_input_tokens: cacheWritten,
+    output_tokens: USAGE.output,
+  },
 });
 
 function eventsOf(block, index) {

@@ -30,7 +30,12 @@ const whole = (reply) => ({
   status: reasons[reply.end] ? 'incomplete' : 'completed',
   incomplete_details: reasons[reply.end] ? { reason: reasons[reply.end] } : null,
   output: outputOf(reply),
-  usage: { input_tokens: USAGE.input, output_tokens: USAGE.output, total_tokens: USAGE.input + USAGE.output },
+  usage: {
+    input_tokens: USAGE.input,
+    output_tokens: USAGE.output,
+    total_tokens: USAGE.input + USAGE.output,
+    input_tokens_details: { cached_tokens: reply.cached ?? 0 },
+  },
 });
 
 function eventsOf(item, output_index) {
@@ -66,4 +71,9 @@ export const responses = {
     };
   },
   error: chatCompletions.error,
+  errorEvent: (status, message) => ({
+    type: 'error',
+    sequence_number: 9,
+    ...chatCompletions.error(status, message),
+  }),
 };

@@ -31,6 +31,8 @@ export const providers = Object.keys(connect);
 /**
  * A real provider, talking to a loopback server that `script` speaks for: a function of the request, or a
  * list of replies. A reply is text, or `{ text, json, calls: [[name, input]], end, status, headers, whole }`.
+ * `error` is the HTTP status of an error event that ends the stream, and `body` replaces an error's body.
+ * `cached` and `cacheWritten` are parts of the input tokens. `end: 'reset'` closes the socket in mid-stream.
  * Like the providers, the server answers 400 to a schema that is not portable.
  */
 export async function startModel(provider, script) {
@@ -83,15 +85,21 @@ function send(outgoing, protocol, body, reply) {
   if (reply.status || reply.whole || !body.stream) {
     outgoing.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
     outgoing.end(
-      JSON.stringify(reply.status ? protocol.error(reply.status, reply.text) : protocol.whole(reply)),
+      JSON.stringify(
+        reply.status ? (reply.body ?? protocol.error(reply.status, reply.text)) : protocol.whole(reply),
+      ),
     );
     return;
   }
   const { content, ending } = protocol.stream(reply, body);
   outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
-  for (const event of reply.end === 'broken' ? content : [...content, ...ending]) {
+  const failure =
+    reply.error && (protocol.errorEvent ?? protocol.error)(reply.error, 'Something went wrong.');
+  const last = failure ? [failure] : ending;
+  for (const event of ['broken', 'reset'].includes(reply.end) ? content : [...content, ...last]) {
     if (event.type) outgoing.write(`event: ${event.type}\n`);
     outgoing.write(`data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
   }
-  outgoing.end();
+  if (reply.end === 'reset') outgoing.socket.end();
+  else outgoing.end();
 }
