@@ -53,7 +53,7 @@ const starters = new WeakMap<object, () => () => void>();
 const runnerLogic = fromCallback<{ type: string }, object>(({ input }) => starters.get(input)?.());
 
 /** The coordinator's own chart and implementations, for an actor that runs this team. */
-export function createTeamLogic(team: TeamDefinition): AnyStateMachine {
+export function createTeamLogic(team: TeamDefinition, chart = boundCoordinator): AnyStateMachine {
   const context = ({ input, self }: { input: unknown; self: AnyActor }) => {
     hideOptions(self);
     containListeners(self);
@@ -69,7 +69,7 @@ export function createTeamLogic(team: TeamDefinition): AnyStateMachine {
     src: 'runner',
     input: (args: { context: ReturnType<typeof context> }) => args.context.node.run,
   };
-  const { config, implementations } = boundCoordinator;
+  const { config, implementations } = chart;
   const actors = { ...implementations.actors, runner: runnerLogic };
   const machine = createMachine(
     { ...config, context, invoke } as never,

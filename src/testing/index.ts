@@ -9,8 +9,8 @@ export { assertRoutesNeverShallower } from './invariants/routes-never-shallower.
 export { assertSignalsStayInAudience } from './invariants/signals-in-audience.js';
 export { type ManualClock, manualClock } from './manual-clock.js';
 export { type CoordinationPath, coordinationPaths } from './paths/coordination-paths.js';
-export type { PathRun } from './paths/drive-course.js';
-export type { RealFunction, ScriptOptions } from './script/rehearsal.js';
+export type { PathRun } from './paths/run-path.js';
+export type { RealFunction, ScriptOptions } from './script/scripted-team.js';
 export {
   type ScriptedCall,
   type ScriptedOptions,

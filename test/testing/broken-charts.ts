@@ -1,5 +1,6 @@
-import { createMachine } from 'xstate';
+import { createMachine, enqueueActions } from 'xstate';
 import { coordinatorMachine } from '../../src/machines/coordinator.js';
+import { report } from '../../src/machines/notices.js';
 
 const copy = (value) => {
   if (Array.isArray(value)) return value.map(copy);
@@ -32,8 +33,9 @@ export const shallowerRouteState = editChart(({ route }) => {
 
 export const shallowerRouteAction = coordinatorMachine.provide({
   actions: {
-    deepenRoute: ({ context: { post, route } }) =>
-      post.host.report(post.path, { type: 'route.changed', from: route, to: 'fast', reason: 'Broken.' }),
+    moveToStandard: enqueueActions(({ context, enqueue }) =>
+      enqueue(report({ type: 'route.changed', from: 'deep', to: context.envelope.route, reason: 'Broken.' })),
+    ),
   },
 });
 

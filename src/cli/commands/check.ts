@@ -6,11 +6,11 @@ import {
   hasFunction,
   REAL_FUNCTIONS,
   type RealFunction,
-  type Rehearsal,
-  readRehearsal,
+  readScriptedTeam,
+  type ScriptedTeam,
   type ScriptOptions,
   teamsWithin,
-} from '../../testing/script/rehearsal.js';
+} from '../../testing/script/scripted-team.js';
 import { toReason } from '../../values/error.js';
 import { isRecord } from '../../values/json.js';
 import { defineCommand, usageError } from '../command.js';
@@ -40,9 +40,9 @@ one for real, offline: one that reaches for the network or another program is sk
     const named = flags.real === undefined ? undefined : readNames(flags.real);
     const samples = { ...(await readSamples(flags.samples)), ...(flags.task && { task: flags.task }) };
     const team = definitionOf(await loadTeam(file));
-    const rehearse = (real: RealFunction[]) => {
+    const withReal = (real: RealFunction[]) => {
       try {
-        return readRehearsal(team, { ...samples, real });
+        return readScriptedTeam(team, { ...samples, real });
       } catch (error) {
         throw usageError(
           toReason(error, '').message.replace('the option `task`', '--task or --samples'),
@@ -52,35 +52,35 @@ one for real, offline: one that reaches for the network or another program is sk
     };
     const absent = named?.find((name) => !functionsOf(team).includes(name));
     if (absent) throw usageError(`--real names ${absent}, and the team has none.`);
-    const chosen = named && rehearse(named);
+    const chosen = named && withReal(named);
 
-    const scripted = await checkPaths(rehearse([]));
-    printCoverage(team, scripted);
-    const failures = [...scripted.failures];
+    const report = await checkPaths(withReal([]));
+    printCoverage(team, report);
+    const failures = [...report.failures];
     if (chosen && named.length > 0) failures.push(...(await checkOnline(chosen)));
     for (const name of named ? [] : functionsOf(team)) {
       if (name !== 'digest' || samples.task !== undefined)
-        failures.push(...(await checkOffline(rehearse([name]))));
+        failures.push(...(await checkOffline(withReal([name]))));
       else print('Your digest: not called. Give it a task with --task or --samples.');
     }
 
-    const [shortest] = failures.sort((a, b) => a.turns - b.turns || a.length - b.length);
+    const [shortest] = failures.sort((a, b) => a.branches - b.branches || a.length - b.length);
     if (shortest) print(`\nThe shortest failing path:\n${shortest.message}`);
-    return shortest || unreached(scripted).length > 0 ? 1 : 0;
+    return shortest || unreached(report).length > 0 ? 1 : 0;
   },
 });
 
 /** Each path may cost a call to a model, so a refusal of made-up data ends the check. */
-async function checkOnline(rehearsal: Rehearsal): Promise<PathReport['failures']> {
-  const report = await checkPaths(rehearsal, { givesUp: ({ failures }) => failures.some(isRefusal) });
-  return printReal(rehearsal.real, report);
+async function checkOnline(scripted: ScriptedTeam): Promise<PathReport['failures']> {
+  const report = await checkPaths(scripted, { givesUp: ({ failures }) => failures.some(isRefusal) });
+  return printReal(scripted.real, report);
 }
 
 /** Nobody asked for this function to be called, so what keeps it from being checked is no fault. */
-async function checkOffline(rehearsal: Rehearsal): Promise<PathReport['failures']> {
-  const { real } = rehearsal;
+async function checkOffline(scripted: ScriptedTeam): Promise<PathReport['failures']> {
+  const { real } = scripted;
   const offline = goOffline();
-  const report = await checkPaths(rehearsal, { givesUp: offline.wasTried }).finally(offline.end);
+  const report = await checkPaths(scripted, { givesUp: offline.wasTried }).finally(offline.end);
   const refusal = report.failures.find(isRefusal);
   const failures = report.failures.filter((failure) => !isRefusal(failure));
   if (offline.wasTried()) {

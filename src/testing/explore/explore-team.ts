@@ -6,7 +6,7 @@ import type { AnyTeam } from '../../runtime/create-team.js';
 import { count } from '../../runtime/run-options.js';
 import { definitionOf } from '../../runtime/team-definition.js';
 import { SignalboxError, toReason } from '../../values/error.js';
-import { readOptions, readRehearsal, type ScriptOptions, scriptFields } from '../script/rehearsal.js';
+import { readOptions, readScriptedTeam, type ScriptOptions, scriptFields } from '../script/scripted-team.js';
 import { RandomRun, type Scenario } from './random-run.js';
 
 /** How to explore. */
@@ -39,6 +39,9 @@ const fields = {
  * Runs your team with scripted functions, in seeded random orders of arrival, with failures, timeouts,
  * questions, budgets, crashes and cancellation. Rejects with `exploration-failed` and the shrunk steps when a
  * run breaks an invariant, loses a signal or does not end, or a real function throws. Needs `fast-check`.
+ *
+ * @example
+ * const { statuses } = await exploreTeam(team, { runs: 200, real: ['synthesize'] });
  */
 export async function exploreTeam(team: AnyTeam, options: ExploreOptions = {}): Promise<Exploration> {
   return exploreChart(team, options);
@@ -50,15 +53,15 @@ export async function exploreChart(
   chart?: AnyStateMachine,
 ): Promise<Exploration> {
   const { runs = 100, seed = 1, replay } = readOptions(fields, options);
-  const rehearsal = readRehearsal(definitionOf(team), options);
+  const scripted = readScriptedTeam(definitionOf(team), options);
   const fc = await loadFastCheck();
   const statuses: Exploration['statuses'] = {};
   let failedSteps: string[] = [];
 
   const property = fc.asyncProperty(scenarios(fc), async (scenario) => {
-    const run = new RandomRun(rehearsal, scenario, chart);
+    const run = new RandomRun(scripted, scenario, chart);
     try {
-      const { status } = await run.play();
+      const { status } = await run.run();
       statuses[status] = (statuses[status] ?? 0) + 1;
     } catch (error) {
       failedSteps = run.steps;
@@ -87,7 +90,7 @@ function scenarios(fc: FastCheck) {
   const number = fc.noBias(fc.nat(1023));
   const sometimes = <Value>(value: import('fast-check').Arbitrary<Value>) =>
     fc.oneof({ withCrossShrink: true }, { arbitrary: fc.constant(undefined), weight: 5 }, value);
-  const haste = fc.oneof({ withCrossShrink: true }, { arbitrary: fc.constant(0), weight: 2 }, fc.nat(12));
+  const race = fc.oneof({ withCrossShrink: true }, { arbitrary: fc.constant(0), weight: 2 }, fc.nat(12));
   return fc.record<Scenario>({
     route: fc.constantFrom(...ROUTES),
     maxRoute: fc.constantFrom('deep', 'deep', 'standard', 'fast'),
@@ -98,7 +101,7 @@ function scenarios(fc: FastCheck) {
       delegations: sometimes(fc.nat(6)),
     }),
     choices: fc.noBias(
-      fc.array(fc.record({ mover: number, act: number, detail: number, haste }), {
+      fc.array(fc.record({ mover: number, act: number, detail: number, race }), {
         maxLength: 80,
         size: 'max',
       }),

@@ -1,21 +1,22 @@
 import { type Actor, type AnyStateMachine, createActor } from 'xstate';
+import type { Budget } from '../../machines/budget.js';
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import { selectRun } from '../../machines/select-run.js';
 import { moveToward, type Route } from '../../routes/route.js';
-import type { Budget } from '../../machines/budget.js';
+import { bindCharts } from '../../runtime/core/bind-charts.js';
 import type { Store } from '../../runtime/store/store.js';
 import { createTeamLogic } from '../../runtime/team-logic.js';
 import type { Signal } from '../../signals/signal.js';
 import { SignalboxError } from '../../values/error.js';
 import { manualClock } from '../manual-clock.js';
 import { callReal } from '../script/call-real.js';
-import { type Role, recastTeam } from '../script/recast-team.js';
-import type { Rehearsal } from '../script/rehearsal.js';
+import { replaceFunctions, type TeamFunction } from '../script/replace-functions.js';
+import type { ScriptedTeam } from '../script/scripted-team.js';
 import { settle } from '../settle.js';
-import { type Habits, keyOf, Puppet, type PuppetArgs } from './puppet.js';
-import { pick, puppetActs, REASONS } from './puppet-acts.js';
-import { Witness } from './witness.js';
+import { callMoves, pick, REASONS } from './call-moves.js';
+import { type CallHistory, FakeCall, type FakeCallArgs, keyOf } from './fake-call.js';
+import { RunMonitor } from './run-monitor.js';
 
 /** One random move. Each number is read modulo the choices at hand, so every list of moves is a valid run. */
 export interface Choice {
@@ -23,8 +24,8 @@ export interface Choice {
   mover: number;
   act: number;
   detail: number;
-  /** 0 lets the run come to rest. Otherwise the next move races this one, `haste - 1` microtasks later. */
-  haste: number;
+  /** 0 lets the run come to rest. Otherwise the next move races this one, `race - 1` microtasks later. */
+  race: number;
 }
 
 export interface Scenario {
@@ -40,47 +41,52 @@ const MAX_CLOSING_MOVES = 5000;
 const RUN = { runId: 'explored', scope: '' };
 const MINUTE = 60_000;
 
-/** One random run of a team on the whole runtime, with every scripted function a puppet. */
+/** One random run of a team on the whole runtime, with a fake in place of every scripted function. */
 export class RandomRun {
   /** What happened, in words. */
   readonly steps: string[] = [];
-  readonly #rehearsal: Rehearsal;
+  readonly #scripted: ScriptedTeam;
   readonly #scenario: Scenario;
   readonly #logic: AnyStateMachine;
   readonly #store: Store;
-  readonly #witness: Witness;
+  readonly #monitor: RunMonitor;
   readonly #clock = manualClock();
-  readonly #habits = new Map<string, Habits>();
+  readonly #histories = new Map<string, CallHistory>();
   readonly #realCalls = new Set<Promise<unknown>>();
-  #puppets: Puppet[] = [];
+  #calls: FakeCall[] = [];
   #actor: Actor<AnyStateMachine> | undefined;
   #fault: unknown;
   #storeIsDown = false;
 
-  constructor(rehearsal: Rehearsal, scenario: Scenario, chart?: AnyStateMachine) {
-    const team = recastTeam(rehearsal.team, (role) => (args: PuppetArgs) => this.#call(role, args));
+  constructor(scripted: ScriptedTeam, scenario: Scenario, chart?: AnyStateMachine) {
+    const team = replaceFunctions(
+      scripted.team,
+      (replaced) => (args: FakeCallArgs) => this.#call(replaced, args),
+    );
     const { journal } = team.store;
     const append = journal.append.bind(journal);
     journal.append = (...batch) =>
-      this.#storeIsDown ? Promise.reject(new Error('The disk is full.')) : append(...batch);
-    this.#rehearsal = rehearsal;
+      this.#storeIsDown
+        ? Promise.reject(new SignalboxError('store-failed', 'The disk is full.', { retryable: false }))
+        : append(...batch);
+    this.#scripted = scripted;
     this.#scenario = scenario;
     this.#store = team.store;
-    this.#witness = new Witness(scenario.concurrency);
-    this.#logic = createTeamLogic({ ...team, concurrency: scenario.concurrency }, chart);
+    this.#monitor = new RunMonitor(scenario.concurrency);
+    this.#logic = createTeamLogic({ ...team, concurrency: scenario.concurrency }, chart && bindCharts(chart));
   }
 
-  /** Makes the scenario's moves, lets the run end, and throws if it broke a promise. */
-  async play(): Promise<Outcome> {
+  /** Makes the scenario's moves, lets the run end, and throws if it broke an invariant. */
+  async run(): Promise<Outcome> {
     const { choices, budget, concurrency } = this.#scenario;
     const maxRoute = moveToward(
       this.#scenario.maxRoute,
       'fast',
-      this.#rehearsal.team.config.maxRoute ?? 'deep',
+      this.#scripted.team.config.maxRoute ?? 'deep',
     );
     const route = moveToward(this.#scenario.route, 'fast', maxRoute);
     this.steps.push(`the run starts with ${JSON.stringify({ route, maxRoute, concurrency, budget })}`);
-    this.#start({ task: this.#rehearsal.task, runId: RUN.runId, route, maxRoute, budget });
+    this.#start({ task: this.#scripted.task, runId: RUN.runId, route, maxRoute, budget });
     try {
       await this.#rest();
       for (const choice of choices) {
@@ -89,7 +95,7 @@ export class RandomRun {
       }
       await this.#rest();
       const outcome = await this.#finish();
-      this.#witness.checkEnd(await this.#store.journal.readEvents(RUN), outcome, this.#clock.pending);
+      this.#monitor.checkEnd(await this.#store.journal.readEvents(RUN), outcome, this.#clock.pending);
       return outcome;
     } finally {
       this.#actor?.stop();
@@ -101,8 +107,8 @@ export class RandomRun {
   }
 
   #start(input: object): void {
-    const onEvent = (event: RunEvent) => this.#witness.hear(event);
-    const { context } = this.#rehearsal;
+    const onEvent = (event: RunEvent) => this.#monitor.hear(event);
+    const { context } = this.#scripted;
     this.#actor = createActor(this.#logic, { input: { ...input, clock: this.#clock, context, onEvent } });
     this.#actor.subscribe({ error: this.#noteFault });
     this.#actor.start();
@@ -112,53 +118,50 @@ export class RandomRun {
     this.#fault ??= fault;
   };
 
-  #call(role: Role, args: PuppetArgs): Promise<unknown> {
-    if (role.name !== 'execute' && this.#rehearsal.real.includes(role.name)) {
-      const call = callReal(role.name, role.original, args, this.#noteFault);
+  #call(replaced: TeamFunction, args: FakeCallArgs): Promise<unknown> {
+    if (replaced.name !== 'execute' && this.#scripted.real.includes(replaced.name)) {
+      const call = callReal(replaced.name, replaced.original, args, this.#noteFault);
       const ended: Promise<unknown> = call.catch(() => {}).then(() => this.#realCalls.delete(ended));
       this.#realCalls.add(ended);
       return call;
     }
     const key = keyOf(args);
-    const habits = this.#habits.get(key) ?? { sent: [], asked: [] };
-    this.#habits.set(key, habits);
-    const puppet = new Puppet(role, args, habits);
-    this.#puppets.push(puppet);
-    this.#witness.meet(puppet);
-    return puppet.result;
+    const history = this.#histories.get(key) ?? { sent: [], asked: [] };
+    this.#histories.set(key, history);
+    const call = new FakeCall(replaced, args, history);
+    this.#calls.push(call);
+    this.#monitor.noteCall(call);
+    return call.result;
   }
 
-  async #move({ mover, act, detail, haste }: Choice): Promise<void> {
-    const free = this.#puppets.filter((puppet) => puppet.canMove);
+  async #move({ mover, act, detail, race }: Choice): Promise<void> {
+    const free = this.#calls.filter((call) => call.canMove);
     if (mover % WORLD_ODDS === WORLD_ODDS - 1 || free.length === 0) {
-      this.#witness.disturb();
+      this.#monitor.disturb();
       await this.#moveWorld(act, detail);
     } else {
-      const puppet = pick(free, Math.floor(mover / WORLD_ODDS));
-      const send = (signal: Signal) => puppet.send(this.#witness.expect(signal, puppet));
-      const did = pick(
-        puppetActs[puppet.role.name],
-        act,
-      )({ puppet, rehearsal: this.#rehearsal, detail, send });
-      this.steps.push(`${puppet.label} ${did}`);
-      if (!did.startsWith('sends')) this.#witness.disturb();
+      const call = pick(free, Math.floor(mover / WORLD_ODDS));
+      const send = (signal: Signal) => call.send(this.#monitor.expect(signal, call));
+      const did = pick(callMoves[call.replaced.name], act)({ call, scripted: this.#scripted, detail, send });
+      this.steps.push(`${call.label} ${did}`);
+      if (!did.startsWith('sends')) this.#monitor.disturb();
     }
-    if (haste === 0) return this.#rest();
-    this.steps.push(`${this.steps.pop()}, and ${haste - 1} microtasks later`);
-    for (let tick = 1; tick < haste; tick++) await undefined;
+    if (race === 0) return this.#rest();
+    this.steps.push(`${this.steps.pop()}, and ${race - 1} microtasks later`);
+    for (let tick = 1; tick < race; tick++) await undefined;
   }
 
   async #moveWorld(act: number, detail: number): Promise<void> {
     const tell = (text: string, event: { type: string; [field: string]: unknown }) => {
       this.steps.push(text);
       this.#actor?.send(
-        event.type.startsWith('signal.') ? this.#witness.expect(event as unknown as Signal) : event,
+        event.type.startsWith('signal.') ? this.#monitor.expect(event as unknown as Signal) : event,
       );
     };
     const wait = () => this.#pass(pick([1000, 1000, 11 * MINUTE, 31 * MINUTE], detail));
     const answer = () => (this.#answer(detail) ? undefined : this.#pass(1000));
     const crash = () => this.#resume('the process dies, and the run is resumed');
-    const to = pick([...this.#rehearsal.team.specialists.keys(), 'all'], detail);
+    const to = pick([...this.#scripted.team.specialists.keys(), 'all'], detail);
     const reason = pick(REASONS, detail);
     const breakStore = () => {
       this.steps.push('the store goes down');
@@ -191,7 +194,7 @@ export class RandomRun {
     this.steps.push(step);
     this.#actor?.stop();
     this.#storeIsDown = false;
-    this.#witness.crash(await this.#store.journal.readEvents(RUN));
+    this.#monitor.crash(await this.#store.journal.readEvents(RUN));
     this.#start({ resume: RUN.runId });
     await this.#rest();
   }
@@ -202,8 +205,8 @@ export class RandomRun {
     if (this.#fault) throw this.#fault;
     if (this.#storeIsDown && this.#outcome?.reason?.code === 'store-failed')
       return this.#resume('the store is back, and the run is resumed');
-    this.#puppets = this.#puppets.filter((puppet) => puppet.isOpen);
-    this.#witness.checkRest(this.#puppets);
+    this.#calls = this.#calls.filter((call) => call.isOpen);
+    this.#monitor.checkRest(this.#calls);
   }
 
   /** From here on everything goes well, so the run must end. */
@@ -212,9 +215,9 @@ export class RandomRun {
     for (let moves = 0, waits = 0; moves < MAX_CLOSING_MOVES && waits < 2; moves++) {
       if (this.#outcome) return this.#outcome;
       const told = this.steps.length;
-      const free = this.#puppets.filter((puppet) => puppet.canMove);
-      for (const puppet of free)
-        puppetActs[puppet.role.name][0]?.({ puppet, rehearsal: this.#rehearsal, detail: 0, send: () => {} });
+      const free = this.#calls.filter((call) => call.canMove);
+      for (const call of free)
+        callMoves[call.replaced.name][0]?.({ call, scripted: this.#scripted, detail: 0, send: () => {} });
       waits = free.length > 0 || this.#answer(0) ? 0 : waits + 1;
       if (waits > 0) await this.#clock.advance(MINUTE / 2);
       this.steps.length = told;

@@ -1,49 +1,49 @@
 import type { AnyStateMachine } from 'xstate';
 import { coordinatorMachine } from '../../machines/coordinator.js';
 import { toReason } from '../../values/error.js';
-import type { Rehearsal } from '../script/rehearsal.js';
-import { noParts, type Parts, partsOf } from './chart-parts.js';
-import { chooseCourses, simplestFirst } from './choose-courses.js';
-import { driveCourse } from './drive-course.js';
+import type { ScriptedTeam } from '../script/scripted-team.js';
+import { type Coverage, markChart, noCoverage } from './coverage.js';
+import { findPaths, simplestFirst } from './find-paths.js';
+import { runPath } from './run-path.js';
 
-/** What came of running every path. Coverage is counted on the live actors of the paths that passed. */
+/** The result of running every path. Coverage is counted on the live actors of the paths that passed. */
 export interface PathReport {
   paths: number;
   /** The shortest first: by how many things went wrong on the path, and then by its steps. */
-  failures: { code: string; message: string; turns: number; length: number }[];
-  all: Parts;
-  reached: Parts;
+  failures: { code: string; message: string; branches: number; length: number }[];
+  all: Coverage;
+  reached: Coverage;
   /** What the team reached with nothing lent to it. */
-  reachedAlone: Parts;
+  reachedAlone: Coverage;
 }
 
 export const isRefusal = ({ code }: { code: string }): boolean => code === 'needs-samples';
 
 /** `givesUp` is asked after each path. */
 export async function checkPaths(
-  rehearsal: Rehearsal,
+  scripted: ScriptedTeam,
   { chart = coordinatorMachine as AnyStateMachine, givesUp = (_report: PathReport): boolean => false } = {},
 ): Promise<PathReport> {
-  const courses = simplestFirst(chooseCourses(chart, rehearsal));
+  const { chart: marked, all } = markChart(chart);
+  const paths = simplestFirst(findPaths(marked, scripted));
   const report: PathReport = {
-    paths: courses.length,
+    paths: paths.length,
     failures: [],
-    all: partsOf(chart),
-    reached: noParts(),
-    reachedAlone: noParts(),
+    all,
+    reached: noCoverage(),
+    reachedAlone: noCoverage(),
   };
-  for (const course of courses) {
+  for (const path of paths) {
     try {
-      const { reached } = await driveCourse(chart, course, report.failures.find(isRefusal)?.message);
-      for (const parts of course.setting.lent ? [report.reached] : [report.reached, report.reachedAlone]) {
-        for (const name of reached.states) parts.states.add(name);
-        for (const name of reached.transitions) parts.transitions.add(name);
-      }
+      const { reached } = await runPath(marked, path, report.failures.find(isRefusal)?.message);
+      for (const coverage of path.setup.lent ? [report.reached] : [report.reached, report.reachedAlone])
+        for (const kind of ['states', 'transitions'] as const)
+          for (const name of reached[kind]) coverage[kind].add(name);
     } catch (error) {
       report.failures.push({
         ...toReason(error, 'path-failed'),
-        turns: course.turns.length,
-        length: course.length,
+        branches: path.branches.length,
+        length: path.length,
       });
     }
     if (givesUp(report)) break;

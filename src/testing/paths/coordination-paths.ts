@@ -1,9 +1,10 @@
 import { coordinatorMachine } from '../../machines/coordinator.js';
 import type { AnyTeam } from '../../runtime/create-team.js';
 import { definitionOf } from '../../runtime/team-definition.js';
-import { readOptions, readRehearsal, type ScriptOptions, scriptFields } from '../script/rehearsal.js';
-import { chooseCourses, describeCourse } from './choose-courses.js';
-import { driveCourse, type PathRun } from './drive-course.js';
+import { readOptions, readScriptedTeam, type ScriptOptions, scriptFields } from '../script/scripted-team.js';
+import { markChart } from './coverage.js';
+import { describePath, findPaths } from './find-paths.js';
+import { type PathRun, runPath } from './run-path.js';
 
 /** One way that a run can go. */
 export interface CoordinationPath {
@@ -11,7 +12,7 @@ export interface CoordinationPath {
   description: string;
   /**
    * Drives live actors along the path, on a store of its own. Rejects with `path-failed` and the steps if they
-   * leave the model or break an invariant, or if a real function throws.
+   * leave the path or break an invariant, or if a real function throws.
    */
   run(): Promise<PathRun>;
 }
@@ -24,11 +25,12 @@ export interface CoordinationPath {
  * for (const path of coordinationPaths(team, { real: ['synthesize'] })) test(path.description, path.run);
  */
 export function coordinationPaths(team: AnyTeam, options: ScriptOptions = {}): CoordinationPath[] {
-  const rehearsal = readRehearsal(definitionOf(team), readOptions(scriptFields, options));
-  return chooseCourses(coordinatorMachine, rehearsal).map((course) => ({
-    description: describeCourse(course),
+  const scripted = readScriptedTeam(definitionOf(team), readOptions(scriptFields, options));
+  const { chart } = markChart(coordinatorMachine);
+  return findPaths(chart, scripted).map((path) => ({
+    description: describePath(path),
     async run() {
-      const { outcome, events } = await driveCourse(coordinatorMachine, course);
+      const { outcome, events } = await runPath(chart, path);
       return { outcome, events };
     },
   }));

@@ -1,132 +1,135 @@
-import { type Actor, type AnyStateMachine, createActor } from 'xstate';
+import type { AnyStateMachine } from 'xstate';
 import type { RunEvent } from '../../machines/run-event.js';
-import { rootInput } from '../../runtime/host/drive-run.js';
-import type { RunTerms } from '../../runtime/host/entry.js';
-import { RunDriver } from '../../runtime/host/run-driver.js';
+import type { CallRequest, EffectActor, FromCall } from '../../runtime/core/commands.js';
+import { Core } from '../../runtime/core/core.js';
+import type { RunConfig } from '../../runtime/core/entry.js';
+import type { Job } from '../../runtime/core/job.js';
 import { prepareRun } from '../../runtime/prepare-run.js';
+import type { Call, RunRequest } from '../../runtime/runner/backend.js';
+import { LocalBackend } from '../../runtime/runner/local-backend.js';
+import { Runner } from '../../runtime/runner/runner.js';
 import type { TeamDefinition } from '../../runtime/team-definition.js';
 import { SignalboxError } from '../../values/error.js';
-import { type ManualClock, manualClock } from '../manual-clock.js';
+import { manualClock } from '../manual-clock.js';
 import { callReal } from '../script/call-real.js';
-import { recastTeam } from '../script/recast-team.js';
-import type { RealFunction, Rehearsal } from '../script/rehearsal.js';
+import { replaceFunctions } from '../script/replace-functions.js';
+import type { RealFunction, ScriptedTeam } from '../script/scripted-team.js';
 import { settle } from '../settle.js';
-import { noParts, recordParts } from './chart-parts.js';
-import { refusalOf } from './model.js';
-import type { OpenEffect } from './read-tree.js';
-import { type HeldCall, ScriptedSite } from './scripted-site.js';
-import type { Ending, Step } from './step.js';
+import { noCoverage, recordCoverage } from './coverage.js';
+import { done, type Step } from './step.js';
 
-const QUESTION = { name: 'approval', text: 'May this go on?' };
+/** The local backend, except that each call waits for the path to say what becomes of it. */
+class ScriptedBackend extends LocalBackend {
+  readonly calls = new Map<string, { say(message: FromCall): void; perform(): Promise<unknown> }>();
 
-/** Live actors on the real host, which take the same steps as the model. */
+  override startCall(request: CallRequest, say: (message: FromCall) => void, actor: EffectActor): Call {
+    let call: Call | undefined;
+    const perform = () =>
+      new Promise((resolve, reject) => {
+        const hear = (message: FromCall) => {
+          if (message.type === 'done') resolve(message.value);
+          else if (message.type === 'failed') reject(new Error(`Your ${message.error.message}`));
+          // A real policy that asks is told yes. The paths on which a run waits are scripted ones.
+          else if (message.type === 'ask')
+            call?.tell({ type: 'answer', name: message.asking.name, answer: true });
+          else if (message.type !== 'accept') say(message);
+        };
+        call = super.startCall(request, hear, actor);
+      });
+    this.calls.set(request.job, { say, perform });
+    return { tell: (message) => call?.tell(message) };
+  }
+}
+
+/** The real runner, on a memory store of its own, which takes the steps of a path. */
 export class LiveRun {
-  readonly actor: Actor<AnyStateMachine>;
   readonly events: RunEvent[] = [];
-  readonly reached = noParts();
+  readonly reached = noCoverage();
   readonly #chart: AnyStateMachine;
-  readonly #terms: RunTerms;
+  readonly #config: RunConfig;
   readonly #team: TeamDefinition;
   readonly #context: unknown;
   readonly #clock = manualClock();
-  readonly #site: ScriptedSite;
+  #process: { core: Core; backend: ScriptedBackend; runner: Runner };
   #fault: unknown;
 
-  constructor(chart: AnyStateMachine, rehearsal: Rehearsal, terms: RunTerms) {
+  constructor(chart: AnyStateMachine, { team, context }: ScriptedTeam, config: RunConfig) {
     this.#chart = chart;
-    this.#terms = terms;
-    this.#context = rehearsal.context;
-    // Only the calls that a path performs reach these, and it performs only those that are real.
-    this.#team = recastTeam(
-      rehearsal.team,
+    this.#config = config;
+    this.#context = context;
+    // A path performs only the calls of real functions, so no other reaches these.
+    this.#team = replaceFunctions(
+      team,
       ({ name, original }) =>
         (args) =>
           callReal(name as RealFunction, original, args, this.#noteFault),
     );
-    ({ actor: this.actor, site: this.#site } = this.#start(this.#clock, this.events, this.#noteFault));
+    this.#process = this.#open({ start: config });
   }
 
-  /** Resolves when the run is at rest. Throws what a machine or a real function threw. */
+  get core(): Core {
+    return this.#process.core;
+  }
+
+  /** Resolves when the run is idle. Throws what a machine or a real function threw. */
   async rest(): Promise<void> {
     await settle();
     if (this.#fault) throw this.#fault;
   }
 
-  async perform(job: OpenEffect): Promise<Ending> {
-    const ending = await this.#held(job.id).perform();
+  /** Runs the team's own code for a job. The runner hears the result when the returned step is taken. */
+  async perform(job: Job): Promise<Step> {
+    const performing = this.#process.backend.calls.get(job.key)?.perform();
+    const value = await performing?.catch(this.#noteFault);
     if (this.#fault) throw this.#fault;
-    if (ending.type === 'failed') throw new SignalboxError('function-threw', `Your ${ending.error.message}`);
-    return ending;
+    return done(job, value);
   }
 
-  async take(step: Step, job: OpenEffect | undefined): Promise<void> {
-    if (step.type === 'command') this.actor.send(step.event);
-    else if (step.type === 'reuse-id') await this.#reuseId();
-    else if (job?.effect.name === 'backoff') await this.#clock.advance(job.effect.args.delayMs);
-    else if (step.type === 'end') this.#held(step.job).say(step.ending);
-    else if (step.type === 'signal') this.#held(step.job).say({ type: 'signal', signal: step.signal });
-    else if (step.type === 'ask') this.#held(step.job).say({ type: 'ask', asking: QUESTION });
-    else if (step.type === 'answer') await this.#answer(step.job);
-    else this.#overspend(step.job);
+  async take(step: Step): Promise<void> {
+    const { core, backend } = this.#process;
+    if (step.type === 'say' && step.job.effect.name === 'backoff')
+      await this.#clock.advance(step.job.effect.args.delayMs);
+    else if (step.type === 'say') backend.calls.get(step.job.key)?.say(step.message);
+    else if (step.type === 'send') core.root?.send(step.event);
+    else if (step.type === 'reuseId') await this.#reuseId();
+    else if (step.type === 'resume') {
+      await this.close();
+      this.#process = this.#open({ resume: { answers: {}, budget: step.budget } });
+    } else {
+      backend.commit = () => Promise.reject(new Error('The disk is full.'));
+      core.root?.send({ type: 'signal.attention', to: 'coordinator', summary: 'This cannot be stored.' });
+    }
     await this.rest();
+  }
+
+  close(): Promise<void> {
+    return this.#process.runner.close();
   }
 
   readonly #noteFault = (fault: unknown) => {
     this.#fault ??= fault;
   };
 
-  #start(clock: ManualClock, events: RunEvent[], onError: (error: unknown) => void) {
-    const opening = { start: this.#terms };
-    const options = {
-      runId: opening.start.runId,
-      context: this.#context,
-      onEvent: (event: RunEvent) => events.push(event),
-    };
-    const site = new ScriptedSite(this.#team, {
+  #open(request: RunRequest, onError = this.#noteFault) {
+    const onEvent = (event: RunEvent) => this.events.push(event);
+    const options = { runId: this.#config.runId, context: this.#context, clock: this.#clock, onEvent };
+    const backend = new ScriptedBackend(this.#team, {
       ...prepareRun(this.#team, 'A path.', options),
-      opening,
-      clock,
+      request,
     });
-    const input = rootInput(new RunDriver(site, opening), opening);
-    const actor = createActor(this.#chart, { input, inspect: recordParts(this.reached) });
-    actor.subscribe({ error: onError });
-    return { actor: actor.start(), site };
-  }
-
-  #held(job: string): HeldCall {
-    const call = this.#site.calls.get(job);
-    if (call) return call;
-    throw new SignalboxError('path-failed', `The model waits on ${job}, but the host has not started it.`);
-  }
-
-  #overspend(job: string): void {
-    const totalTokens = this.#terms.budget.totalTokens ?? 0;
-    this.#held(job).say({
-      type: 'spend',
-      usage: { inputTokens: totalTokens, outputTokens: 0, totalTokens, cost: 0 },
-      inStep: false,
-    });
-  }
-
-  /** The wait aborted the function, so it starts again, asks again, and finds the answer. */
-  async #answer(job: string): Promise<void> {
-    const id = this.events.findLast((event) => event.type === 'question.asked')?.question.id;
-    this.actor.send({ type: 'question.answer', id, answer: true });
-    await this.rest();
-    this.#held(job).say({ type: 'ask', asking: QUESTION });
-    this.#held(job).say({ type: 'accept', name: QUESTION.name });
+    const core = new Core().start(recordCoverage(this.reached), this.#chart);
+    core.root?.subscribe({ error: onError });
+    const runner = new Runner(backend, core);
+    void runner.open(request);
+    return { core, backend, runner };
   }
 
   async #reuseId(): Promise<void> {
-    let refusal: unknown;
-    const { actor } = this.#start(manualClock(), [], (error) => {
-      refusal = error;
-    });
+    const refusals: unknown[] = [];
+    const { runner } = this.#open({ start: this.#config }, (error) => refusals.push(error));
     await settle();
-    if (!(refusal instanceof SignalboxError && refusal.code === 'run-exists')) {
-      actor.stop();
-      throw new SignalboxError('path-failed', 'A second run with the same id was not refused.');
-    }
-    for (const name of refusalOf(actor)) this.reached.transitions.add(name);
+    await runner.close();
+    if (!refusals.some((error) => error instanceof SignalboxError && error.code === 'run-exists'))
+      throw new Error('A second run with the same id was not refused.');
   }
 }

@@ -1,34 +1,80 @@
-import type { TeamCommand } from '../../machines/coordinator-events.js';
-import type { FromCall } from '../../runtime/host/site.js';
-import type { CheckedSignal } from '../../signals/signal.js';
+import type { AnyEventObject } from 'xstate';
+import type { Budget } from '../../machines/budget.js';
+import type { EffectName } from '../../machines/effects.js';
+import { parentKey } from '../../machines/node.js';
+import type { FromCall } from '../../runtime/core/commands.js';
+import type { Core } from '../../runtime/core/core.js';
+import { type Job, resultAtTimeLimit } from '../../runtime/core/job.js';
+import type { Script } from './script.js';
 
-/** How a call ends. */
-export type Ending = Extract<FromCall, { type: 'done' | 'failed' }>;
-
-/** One thing that the world does to a run. `job` is an open effect's id. The model and a live run both take it. */
+/** One thing that happens to a run: a call says something, the app sends an event, or the process fails. */
 export type Step =
-  | { type: 'end'; job: string; ending: Ending }
-  | { type: 'signal'; job: string; signal: CheckedSignal }
-  | { type: 'overspend' | 'ask' | 'answer'; job: string }
-  | { type: 'command'; event: TeamCommand | { type: 'store.done'; value: { stored: number } } }
-  | { type: 'reuse-id' };
+  | { type: 'say'; job: Job; message: Exclude<FromCall, { type: 'progress' }> }
+  | { type: 'send'; event: AnyEventObject }
+  | { type: 'resume'; budget?: Budget }
+  | { type: 'storeFails' | 'reuseId' };
 
-export const done = (job: string, value: unknown): Step => ({
-  type: 'end',
-  job,
-  ending: { type: 'done', value },
-});
-
-export function failed(job: string, code: string, retryable = false): Step {
-  return {
-    type: 'end',
-    job,
-    ending: { type: 'failed', error: { code, message: 'A scripted failure.' }, retryable },
-  };
+/** Where a run stands: the first of its running jobs, among the others. */
+export interface Position {
+  /** The job's key without its count, such as `/0/execute` or `/digest`. */
+  id: string;
+  job: Job;
+  running: Job[];
+  /** The running jobs of the same kind in the same team, `job` first. */
+  peers: Job[];
+  script: Script;
 }
 
-/** Letting time pass would time out every call at once, so the call says what the host would. */
-export function timedOut(job: string): Step {
-  const error = { code: 'timeout', message: 'A scripted call timed out.' };
-  return { type: 'end', job, ending: { type: 'failed', error, retryable: true } };
+/** A way for a run to leave the path on which all goes well. */
+export interface Deviation {
+  /** `$` stands for whoever does the position's job. */
+  text: string;
+  on: EffectName[];
+  /** False if it cannot happen at this position. */
+  steps(position: Position): Step[] | false;
+  /** It replaces what a function does, so the team must have that function, and it must not be real. */
+  scripts?: true;
+  /** It is tried on every specialist, and not only on the first. */
+  everyone?: true;
+  /** What may follow it. Nothing else does, which keeps the search small. */
+  next?: Deviation[];
+}
+
+export const say = (job: Job, message: Extract<Step, { type: 'say' }>['message']): Step => ({
+  type: 'say',
+  job,
+  message,
+});
+export const send = (event: AnyEventObject): Step => ({ type: 'send', event });
+export const done = (job: Job, value: unknown) => say(job, { type: 'done', value });
+export const failed = (job: Job, code: string, retryable = false) =>
+  say(job, { type: 'failed', error: { code, message: 'A scripted failure.' }, retryable });
+/** Advancing the clock would time out every call at once, so this one call reports what its timer would. */
+export const timedOut = (job: Job) => say(job, resultAtTimeLimit(job.effect));
+
+/** A deviation that replaces the result of one of the coordinator's functions. */
+export const scripts = (text: string, on: EffectName, step: (job: Job) => Step): Deviation => ({
+  text,
+  on: [on],
+  scripts: true,
+  steps: ({ job }) => [step(job)],
+});
+
+/** Nothing once the run has ended or waits. */
+export function positionOf(core: Core, script: Script): Position | undefined {
+  const running = core.jobs.all.filter(({ state }) => state === 'running');
+  const order = ({ node }: Job) => node.key.replace(/\d+/g, (index) => index.padStart(4, '0'));
+  const [job] = running.sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  if (!job || core.status !== 'running') return undefined;
+  const isPeer = ({ effect, node }: Job) =>
+    effect.name === job.effect.name && parentKey(node.key) === parentKey(job.node.key);
+  return { id: `${job.node.key}/${job.effect.name}`, job, running, peers: running.filter(isPeer), script };
+}
+
+/** The steps of a deviation, if it can happen at this position. */
+export function stepsOf(deviation: Deviation, position: Position): Step[] | false {
+  const { job, script } = position;
+  if (!deviation.on.includes(job.effect.name)) return false;
+  if (deviation.scripts && (!script.callsUser(job) || script.isReal(job))) return false;
+  return deviation.steps(position);
 }

@@ -1,29 +1,44 @@
 import type { PolicyVerdict } from '../../runtime/functions.js';
-import { SignalboxError, toReason } from '../../values/error.js';
+import { toReason } from '../../values/error.js';
 import { toJson } from '../../values/json.js';
-import { dressArgs, type Given } from './dress-args.js';
-import type { RealFunction } from './rehearsal.js';
+import { addStandIns, type Given } from './add-stand-ins.js';
+import type { RealFunction } from './scripted-team.js';
 import { MADE_UP, madeUpReads, standIn, swap } from './stand-in.js';
 
 const VERDICTS: unknown[] = ['allow', 'deny', 'ask', 'override'];
 /** A scripted run's clock stands still, so the runtime's own timeouts would never end a hang. */
-const PATIENCE_MS = 120_000;
+const HANG_LIMIT_MS = 120_000;
+
+/** One of the user's functions threw. `read` tells which kind of made-up value it had read before that. */
+export class RealFunctionError extends Error {
+  readonly functionName: RealFunction;
+  readonly read: 'data' | 'id' | undefined;
+
+  constructor(name: RealFunction, read: RealFunctionError['read'], cause: unknown) {
+    super(`Your ${name} threw: ${toReason(cause, '').message}`, { cause });
+    this.functionName = name;
+    this.read = read;
+  }
+}
 
 /**
- * Calls one of the user's functions in a scripted run. The runtime makes a throw an outcome, or for a policy
- * a denial, so the fault is reported to `onFault` on its way there.
+ * Calls one of the user's functions in a scripted run. The runtime turns a throw into an outcome, or for a
+ * policy into a denial, so `onFault` is told first.
  */
 export async function callReal(
   name: RealFunction,
   call: (args: never) => unknown,
   given: Given,
-  onFault: (fault: SignalboxError) => void,
+  onFault: (fault: RealFunctionError) => void,
 ): Promise<unknown> {
-  const args = dressArgs(given);
+  const args = addStandIns(given);
   const readsBefore = madeUpReads();
   let timer: ReturnType<typeof setTimeout> | undefined;
   const hang = new Promise((_resolve, reject) => {
-    timer = setTimeout(() => reject(new Error(`It did not return in ${PATIENCE_MS / 1000} s.`)), PATIENCE_MS);
+    timer = setTimeout(
+      () => reject(new Error(`It did not return in ${HANG_LIMIT_MS / 1000} s.`)),
+      HANG_LIMIT_MS,
+    );
     given.abortSignal.addEventListener('abort', reject);
   });
   try {
@@ -33,19 +48,11 @@ export async function callReal(
       throw new Error(`A policy must return { verdict }, one of ${VERDICTS.join(', ')}.`);
     return returned;
   } catch (cause) {
-    const message = `Your ${name} threw: ${toReason(cause, '').message}`;
-    const code = faultCode(readsBefore);
-    if (!given.abortSignal.aborted) onFault(new SignalboxError(code, message, { cause }));
+    const read = (['data', 'id'] as const).find((kind) => madeUpReads()[kind] > readsBefore[kind]);
+    if (!given.abortSignal.aborted) onFault(new RealFunctionError(name, read, cause));
     throw cause;
   } finally {
     clearTimeout(timer);
     hang.catch(() => {});
   }
-}
-
-/** Says what the function had read that was made up. */
-function faultCode(before: ReturnType<typeof madeUpReads>): string {
-  const { id, data } = madeUpReads();
-  if (data > before.data) return 'threw-on-stand-in';
-  return id > before.id ? 'threw-on-scripted-id' : 'function-threw';
 }

@@ -1,4 +1,4 @@
-import type { SpecialistDefinition } from '../../runtime/specialist.js';
+import type { SpecialistDefinition } from '../../runtime/team-definition.js';
 import { SignalboxError } from '../../values/error.js';
 import { type Json, toJson } from '../../values/json.js';
 import { describeIssues, type StandardSchema } from '../../values/standard-schema.js';

@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { definitionOf } from '../../../src/runtime/team-definition.js';
 import { checkPaths, unreached } from '../../../src/testing/paths/check-paths.js';
-import { readRehearsal } from '../../../src/testing/script/rehearsal.js';
+import { readScriptedTeam } from '../../../src/testing/script/scripted-team.js';
 import { innerTeamOf, teamOf } from '../../teams.js';
 import * as broken from '../broken-charts.js';
 
 const never = () => {
   throw new Error('A scripted function was called.');
 };
-const check = (team, options = {}) => checkPaths(readRehearsal(definitionOf(team), {}), options);
+const check = (team, options = {}) => checkPaths(readScriptedTeam(definitionOf(team), {}), options);
 const three = teamOf({ a: never, b: never, c: never });
 
 describe('live actors reach every state and take every transition of both machines', () => {

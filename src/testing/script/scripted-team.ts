@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import type { Task } from '../../machines/task.js';
 import { prepareRun, type TaskInput } from '../../runtime/prepare-run.js';
-import type { SpecialistDefinition } from '../../runtime/specialist.js';
-import type { TeamDefinition } from '../../runtime/team-definition.js';
+import type { SpecialistDefinition, TeamDefinition } from '../../runtime/team-definition.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone, type Json } from '../../values/json.js';
@@ -37,7 +36,7 @@ export const scriptFields = {
 };
 
 /** A team with its script options, checked. */
-export interface Rehearsal {
+export interface ScriptedTeam {
   team: TeamDefinition;
   real: readonly RealFunction[];
   task: Task;
@@ -48,18 +47,18 @@ export interface Rehearsal {
 
 export const MADE_UP_TICKET = 'A made-up ticket: can the release ship today?';
 
-export function readRehearsal(team: TeamDefinition, options: ScriptOptions): Rehearsal {
+export function readScriptedTeam(team: TeamDefinition, options: ScriptOptions): ScriptedTeam {
   const { real = [], task, outputs = {}, context = team.defaults.context } = options;
   if (real.includes('digest') && task === undefined)
     throw new SignalboxError('invalid-options', 'A real digest needs a real task: give the option `task`.');
 
   const members = membersWithin(team);
   const names = members.map(({ lineage }) => lineage.at(-1));
-  const stranger = Object.keys(outputs).find((name) => !names.includes(name));
-  if (stranger !== undefined) {
+  const unknownName = Object.keys(outputs).find((name) => !names.includes(name));
+  if (unknownName !== undefined) {
     throw new SignalboxError(
       'invalid-options',
-      `outputs names "${stranger}", who is no specialist. Choose from: ${[...new Set(names)].join(', ')}.`,
+      `outputs names "${unknownName}", who is no specialist. Choose from: ${[...new Set(names)].join(', ')}.`,
     );
   }
   const samples = new Map(
@@ -72,11 +71,11 @@ export function readRehearsal(team: TeamDefinition, options: ScriptOptions): Reh
     }),
   );
 
-  const { opening } = prepareRun(team, task ?? MADE_UP_TICKET);
+  const { request } = prepareRun(team, task ?? MADE_UP_TICKET);
   return {
     team,
     real,
-    task: (opening as Extract<typeof opening, { start: unknown }>).start.task,
+    task: (request as Extract<typeof request, { start: unknown }>).start.task,
     context,
     outputOf(lineage) {
       const sample = samples.get(lineage.join('\n'));

@@ -1,52 +1,52 @@
 import type { Digest } from '../../digest/digest.js';
 import type { Plan } from '../../runtime/functions.js';
 import type { Signal } from '../../signals/signal.js';
-import type { Role } from '../script/recast-team.js';
-import type { Rehearsal } from '../script/rehearsal.js';
+import type { TeamFunction } from '../script/replace-functions.js';
+import type { ScriptedTeam } from '../script/scripted-team.js';
 import { echoTicket, writeDigest } from '../script/write-digest.js';
-import type { Puppet } from './puppet.js';
+import type { FakeCall } from './fake-call.js';
 
-/** What an act may use. `detail` is a random number from which it takes its smaller choices. */
-export interface Cue {
-  puppet: Puppet;
-  rehearsal: Rehearsal;
+/** What a move may use. `detail` is a random number from which it takes its smaller choices. */
+export interface MoveArgs {
+  call: FakeCall;
+  scripted: ScriptedTeam;
   detail: number;
   /** Sends a signal with a summary of its own, and notes that it must not be lost. */
   send(signal: Signal): void;
 }
 
 /** Does something, and says what. */
-export type Act = (cue: Cue) => string;
+export type Move = (args: MoveArgs) => string;
 
 export const pick = <Item>(items: readonly Item[], number: number): Item =>
   items[number % items.length] as Item;
 
 const returns =
-  (text: string, value: unknown): Act =>
-  ({ puppet }) => {
-    puppet.end(value);
+  (text: string, value: unknown): Move =>
+  ({ call }) => {
+    call.end(value);
     return text;
   };
 
-const throws: Act = ({ puppet }) => {
-  puppet.end(Promise.reject(new Error('A scripted failure.')));
+const throws: Move = ({ call }) => {
+  call.end(Promise.reject(new Error('A scripted failure.')));
   return 'throws';
 };
 
-const asks: Act = ({ puppet }) => {
-  puppet.ask();
+const asks: Move = ({ call }) => {
+  call.ask();
   return 'asks a person';
 };
 
-const spends: Act = ({ puppet }) => {
-  puppet.args.spend({ inputTokens: 400 });
+const spends: Move = ({ call }) => {
+  call.args.spend({ inputTokens: 400 });
   return 'spends 400 tokens';
 };
 
 /** The bits of `detail` choose who is briefed, who waits on whom, and what the plan asks for. */
-const plans: Act = ({ puppet, detail }) => {
-  const { roster = [], round = 1, envelope, results = [] } = puppet.args;
-  if (roster.length === 0) return returns('answers', { answer: null })({ puppet } as Cue);
+const plans: Move = ({ call, detail }) => {
+  const { roster = [], round = 1, envelope, results = [] } = call.args;
+  if (roster.length === 0) return returns('answers', { answer: null })({ call } as MoveArgs);
   const first = (detail >> 6) % roster.length;
   const names = [...roster.slice(first), ...roster.slice(0, first)]
     .map(({ name }) => name)
@@ -56,33 +56,36 @@ const plans: Act = ({ puppet, detail }) => {
   );
   const delegate = names.map((to, index): Digest => {
     const source = detail & 4 ? (names[index - 1] ?? earlier?.id) : undefined;
-    return writeDigest({ to, inputs: source ? [source] : [] }, { depth: puppet.role.lineage.length, round });
+    return writeDigest(
+      { to, inputs: source ? [source] : [] },
+      { depth: call.replaced.lineage.length, round },
+    );
   });
   const plan: Plan = { delegate };
   if ((detail & 24) === 24) plan.next = 'digest';
   if ((detail & 33) === 33) plan.route = pick(['deep', 'standard', 'fast'], detail >> 7);
-  puppet.end(plan);
+  call.end(plan);
   const briefs = delegate.map(({ handoff: { to, inputs } }) =>
     inputs?.length ? `${to} (after ${inputs})` : to,
   );
   return `briefs ${briefs.join(', ')}${plan.next ? ', to digest again' : ''}${plan.route ? `, on ${plan.route}` : ''}`;
 };
 
-const echoes: Act = ({ puppet }) => {
-  puppet.end({ delegate: [echoTicket(puppet.args.roster?.[0]?.name ?? '', puppet.args.task?.ticket ?? '')] });
+const echoes: Move = ({ call }) => {
+  call.end({ delegate: [echoTicket(call.args.roster?.[0]?.name ?? '', call.args.task?.ticket ?? '')] });
   return 'echoes the ticket';
 };
 
-const finishes: Act = ({ puppet, rehearsal }) => {
-  const name = puppet.args.digest?.handoff.to ?? '';
-  puppet.end(rehearsal.outputOf([...puppet.role.lineage, name]));
+const finishes: Move = ({ call, scripted }) => {
+  const name = call.args.digest?.handoff.to ?? '';
+  call.end(scripted.outputOf([...call.replaced.lineage, name]));
   return 'finishes';
 };
 
 const sends =
-  (write: (detail: number) => Partial<Signal>): Act =>
-  ({ puppet, detail, send }) => {
-    const peers = [...puppet.role.team.specialists.keys()];
+  (write: (detail: number) => Partial<Signal>): Move =>
+  ({ call, detail, send }) => {
+    const peers = [...call.replaced.team.specialists.keys()];
     const peer = pick(peers, detail >> 4);
     const to = pick([peer, peer, 'coordinator', peers.slice(0, 3), 'all', 'nobody'], detail >> 2);
     const signal = { to, ...write(detail) };
@@ -95,22 +98,22 @@ const attention = sends((detail) => ({ type: 'signal.attention', ...(detail & 1 
 export const REASONS = ['assumption', 'deadline', 'unsafe', 'policy'] as const;
 
 /** What each function may do. The first ends it well, and is what a failure shrinks toward. */
-export const puppetActs: Record<Role['name'], Act[]> = {
+export const callMoves: Record<TeamFunction['name'], Move[]> = {
   digest: [
     ...Array.from({ length: 14 }, () => plans),
     echoes,
     echoes,
     asks,
     spends,
-    (cue) =>
+    (args) =>
       pick(
         [
           throws,
           returns('answers', { answer: 'An answer.' }),
           returns('cannot proceed', { cannotProceed: 'No access.' }),
         ],
-        cue.detail,
-      )(cue),
+        args.detail,
+      )(args),
   ],
   execute: [
     finishes,
@@ -147,7 +150,7 @@ export const puppetActs: Record<Role['name'], Act[]> = {
     throws,
   ],
   synthesize: [
-    (cue) => returns('returns', cue.rehearsal.outputOf(cue.puppet.role.lineage))(cue),
+    (args) => returns('returns', args.scripted.outputOf(args.call.replaced.lineage))(args),
     spends,
     asks,
     throws,

@@ -1,8 +1,8 @@
 import type { Result } from '../../machines/outcome.js';
 import type { Task } from '../../machines/task.js';
 import type { AskOptions } from '../../runtime/functions.js';
-import { MADE_UP_TICKET } from './rehearsal.js';
 import { sampleAnswer } from './sample-output.js';
+import { MADE_UP_TICKET } from './scripted-team.js';
 import { MADE_UP, noteRead, standIn, swap } from './stand-in.js';
 import { SCRIPTED } from './write-digest.js';
 
@@ -18,20 +18,20 @@ export interface Given {
 const ask = async (_key: string, { schema }: AskOptions) => swap(sampleAnswer(schema), MADE_UP, standIn);
 
 /** What a real function gets in a scripted run: a stand-in wherever the kit has no data, and a person who agrees. */
-export function dressArgs(given: Given): unknown {
+export function addStandIns(given: Given): unknown {
   const { context, task, results, output } = given;
   return {
     ...given,
     ask,
     context: context ?? standIn,
-    ...(task && { task: dressTask(task) }),
-    ...(results && { results: results.map(dressResult) }),
+    ...(task && { task: taskWithStandIns(task) }),
+    ...(results && { results: results.map(resultWithStandIns) }),
     ...(output !== undefined && { output: swap(output, MADE_UP, standIn) }),
   };
 }
 
 /** A made-up task has whichever attachment is asked for. */
-function dressTask(task: Task): Task {
+function taskWithStandIns(task: Task): Task {
   if (task.ticket !== MADE_UP_TICKET && !task.ticket.startsWith(SCRIPTED)) return task;
   const attachments = new Proxy<Task['attachments']>(task.attachments, {
     get(known, key) {
@@ -47,21 +47,21 @@ function dressTask(task: Task): Task {
 }
 
 /** The id is made up too when the plan was scripted: the user's own digest may choose others. */
-function dressResult(result: Result): Result {
-  const dressed = swap(result, MADE_UP, standIn) as Result;
+function resultWithStandIns(result: Result): Result {
+  const copy = swap(result, MADE_UP, standIn) as Result;
   const madeUp = {
     id: result.digest.problemStatement.startsWith(SCRIPTED),
-    output: dressed.output === standIn,
+    output: copy.output === standIn,
   };
   // Getters, since `structuredClone` refuses a proxy.
   for (const key of ['id', 'output'] as const) {
-    const value = dressed[key];
+    const value = copy[key];
     const get = () => {
       noteRead(key === 'id' ? 'id' : 'data');
       return value;
     };
-    const set = (changed: unknown) => Object.defineProperty(dressed, key, { value: changed, writable: true });
-    if (madeUp[key]) Object.defineProperty(dressed, key, { get, set });
+    const set = (changed: unknown) => Object.defineProperty(copy, key, { value: changed, writable: true });
+    if (madeUp[key]) Object.defineProperty(copy, key, { get, set });
   }
-  return dressed;
+  return copy;
 }

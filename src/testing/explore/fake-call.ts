@@ -1,12 +1,12 @@
 import type { DigestArgs, ExecuteArgs, SynthesizeArgs, Toolkit } from '../../runtime/functions.js';
 import type { Signal } from '../../signals/signal.js';
-import type { Role } from '../script/recast-team.js';
+import type { TeamFunction } from '../script/replace-functions.js';
 
-/** Whichever of these fields its role is given. */
-export type PuppetArgs = Toolkit & Partial<ExecuteArgs & DigestArgs & SynthesizeArgs>;
+/** The arguments of any of a team's functions. */
+export type FakeCallArgs = Toolkit & Partial<ExecuteArgs & DigestArgs & SynthesizeArgs>;
 
 /** What a function has done. Restarted after a crash or a wait, it does the same again, as real code would. */
-export interface Habits {
+export interface CallHistory {
   sent: Signal[];
   asked: string[];
 }
@@ -14,30 +14,30 @@ export interface Habits {
 export const keyOf = ({ idempotencyKey, attempt }: Toolkit): string => `${idempotencyKey}#${attempt}`;
 
 /** One call of a scripted function, which stays open until the exploration moves it. */
-export class Puppet {
-  readonly role: Role;
-  readonly args: PuppetArgs;
+export class FakeCall {
+  readonly replaced: TeamFunction;
+  readonly args: FakeCallArgs;
   readonly result: Promise<unknown>;
-  readonly #habits: Habits;
+  readonly #history: CallHistory;
   #resolve: (value: unknown) => void = () => {};
   #ended = false;
   #asking = 0;
 
-  constructor(role: Role, args: PuppetArgs, habits: Habits) {
-    this.role = role;
+  constructor(replaced: TeamFunction, args: FakeCallArgs, history: CallHistory) {
+    this.replaced = replaced;
     this.args = args;
-    this.#habits = habits;
+    this.#history = history;
     this.result = new Promise((resolve) => {
       this.#resolve = resolve;
     });
-    for (const signal of habits.sent) args.send?.(signal);
-    for (const key of habits.asked) this.#ask(key);
+    for (const signal of history.sent) args.send?.(signal);
+    for (const key of history.asked) this.#ask(key);
   }
 
   get label(): string {
     const path = this.args.path.join(' > ');
-    if (this.role.name === 'execute') return `"${path}"`;
-    return path ? `${this.role.name} of "${path}"` : this.role.name;
+    if (this.replaced.name === 'execute') return `"${path}"`;
+    return path ? `${this.replaced.name} of "${path}"` : this.replaced.name;
   }
 
   /** The same for a call that is restarted, and another for a retry. */
@@ -64,13 +64,13 @@ export class Puppet {
   }
 
   send(signal: Signal): void {
-    this.#habits.sent.push(signal);
+    this.#history.sent.push(signal);
     this.args.send?.(signal);
   }
 
   ask(): void {
-    const key = `question-${this.#habits.asked.length}`;
-    this.#habits.asked.push(key);
+    const key = `question-${this.#history.asked.length}`;
+    this.#history.asked.push(key);
     this.#ask(key);
   }
 
