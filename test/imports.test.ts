@@ -96,3 +96,13 @@ test('no file imports itself through others, not even for a type', () => {
   for (const module of targets.keys()) visit(module, []);
   expect(circles).toEqual([]);
 });
+
+test('no private member of XState is used', () => {
+  // Any member that starts with an underscore, and XState's own wherever they appear, as in a destructuring.
+  const privateMember =
+    /\._[a-z]\w*|\[['"`]_[a-z]\w*|\b(?:_(?:parent|relay|nodes|transitions|send|snapshot|actorScope|processingStatus)|idMap)\b/gi;
+  const uses = sources.flatMap(({ file, text }) =>
+    (text.match(privateMember) ?? []).map((use) => `${file}: ${use}`),
+  );
+  expect(uses).toEqual([]);
+});

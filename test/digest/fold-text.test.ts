@@ -10,7 +10,7 @@ test.each([
   ['mathematical letters', '𝐀𝐛𝐜', 'abc'],
 ])('%s folds the same at any place in a long text', (_, word, folded) => {
   for (let offset = 0; offset < 140; offset++)
-    expect(foldText(' '.repeat(offset) + word.repeat(40))).toBe(' '.repeat(offset) + folded.repeat(40));
+    expect(foldText('語'.repeat(offset) + word.repeat(40))).toBe('語'.repeat(offset) + folded.repeat(40));
 });
 
 test.each([

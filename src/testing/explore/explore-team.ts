@@ -6,6 +6,7 @@ import type { AnyTeam } from '../../runtime/create-team.js';
 import { count } from '../../runtime/run-options.js';
 import { definitionOf } from '../../runtime/team-definition.js';
 import { SignalboxError, toReason } from '../../values/error.js';
+import { explainMissingPeer } from '../../values/optional-peer.js';
 import { readOptions, readScriptedTeam, type ScriptOptions, scriptFields } from '../script/scripted-team.js';
 import { RandomRun, type Scenario } from './random-run.js';
 
@@ -54,7 +55,9 @@ export async function exploreChart(
 ): Promise<Exploration> {
   const { runs = 100, seed = 1, replay } = readOptions(fields, options);
   const scripted = readScriptedTeam(definitionOf(team), options);
-  const fc = await loadFastCheck();
+  const fc = await import('fast-check').catch(
+    explainMissingPeer({ neededBy: 'exploreTeam', install: '--save-dev fast-check' }),
+  );
   const statuses: Exploration['statuses'] = {};
   let failedSteps: string[] = [];
 
@@ -107,16 +110,4 @@ function scenarios(fc: FastCheck) {
       }),
     ),
   });
-}
-
-async function loadFastCheck(): Promise<FastCheck> {
-  try {
-    return await import('fast-check');
-  } catch (cause) {
-    throw new SignalboxError(
-      'missing-dependency',
-      'exploreTeam could not load fast-check. Install it: npm install --save-dev fast-check',
-      { cause, retryable: false },
-    );
-  }
 }
