@@ -2,3 +2,5 @@ export type { ByRoute, ModelOptions, Price } from './choose-model.js';
 export { type ModelCoordinatorOptions, modelCoordinator } from './model-coordinator.js';
 export { modelJudge } from './model-judge.js';
 export { type ModelSpecialistOptions, modelSpecialist } from './model-specialist.js';
+export type { ApprovalStatus, ToolApproval } from './tool-approval.js';
+export { type ToolCallInfo, toolCallInfo } from './tool-call-info.js';

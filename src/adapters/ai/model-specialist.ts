@@ -3,11 +3,13 @@ import * as z from 'zod/mini';
 import type { ExecuteArgs } from '../../runtime/functions.js';
 import { count } from '../../runtime/run-options.js';
 import { type Specialist, specialist } from '../../runtime/specialist.js';
+import { isRecord } from '../../values/json.js';
 import { isStandardSchema, type StandardSchema } from '../../values/standard-schema.js';
 import { chooseModels, type ModelOptions } from './choose-model.js';
 import { checkTools, prepareTools } from './prepare-tools.js';
 import { toFormat } from './request-json.js';
 import { runLoop } from './run-loop.js';
+import type { ToolApproval } from './tool-approval.js';
 
 /** What {@link modelSpecialist} takes. */
 export interface ModelSpecialistOptions<Output = string> extends ModelOptions {
@@ -15,10 +17,25 @@ export interface ModelSpecialistOptions<Output = string> extends ModelOptions {
   description: string;
   /** AI SDK tools, an MCP client's among them. One with `needsApproval` asks a person first. */
   tools?: ToolSet | Record<string, { inputSchema: unknown }>;
+  /** Approves, denies or asks about calls, as in AI SDK 7. It comes before a tool's `needsApproval`. */
+  toolApproval?: ToolApproval;
+  /**
+   * A context for each tool that it names, as in AI SDK 7.
+   * @default the run's `context`
+   */
+  toolsContext?: Record<string, unknown>;
   /** Any Standard Schema. Default: none, and the output is the model's text. */
   outputSchema?: StandardSchema<Output>;
-  /** How many model calls the tool loop may make. Default 20. */
+  /**
+   * How many model calls may use tools. Then the model gets one last call without them.
+   * @default 20
+   */
   maxSteps?: number;
+  /**
+   * The model's context window in tokens. Old tool results give way so that each request fits.
+   * @default learned when the provider refuses a request
+   */
+  contextWindow?: number;
   /** Default 30 minutes. */
   timeoutMs?: number;
   /** Retries after a reply that broke off, was cut off or was empty. Default 0. */
@@ -31,7 +48,15 @@ const ownFields = {
   description: z.string().check(z.minLength(1)),
   tools: z.optional(z.record(z.string(), z.unknown())),
   outputSchema: z.optional(z.custom(isStandardSchema, 'must be a Standard Schema, such as a zod schema')),
+  toolApproval: z.optional(
+    z.custom(
+      (value) => typeof value === 'function' || isRecord(value),
+      'must be a function, or an object by tool name',
+    ),
+  ),
+  toolsContext: z.optional(z.record(z.string(), z.unknown())),
   maxSteps: count(1),
+  contextWindow: count(1000),
   timeoutMs: z.optional(z.unknown()),
   maxRetries: z.optional(z.unknown()),
 };
@@ -39,6 +64,13 @@ const ownFields = {
 /**
  * A specialist that is a model in a tool loop. It sees only its digest, inputs and constraints, and each
  * model call and tool call is a step, so a crash repeats none that finished.
+ *
+ * @example
+ * const billing = modelSpecialist({
+ *   model: openai('gpt-5'),
+ *   description: 'Corrects charges',
+ *   tools: { refund: tool({ inputSchema: z.object({ order: z.int() }), needsApproval: true, execute: refund }) },
+ * });
  */
 export function modelSpecialist<Output = string>(
   options: ModelSpecialistOptions<Output>,
@@ -47,11 +79,14 @@ export function modelSpecialist<Output = string>(
   const { description, outputSchema, maxSteps = DEFAULT_MAX_STEPS, timeoutMs, maxRetries } = options;
   // A tool typed by another release of the SDK's packages is no `ToolSet` to the compiler, yet runs the same.
   const tools = (options.tools ?? {}) as ToolSet;
-  checkTools(tools);
+  const { toolApproval, toolsContext, contextWindow } = options;
+  const toolSettings = { tools, toolApproval, toolsContext };
+  checkTools(toolSettings);
 
   const execute = async (args: ExecuteArgs) => {
     const format = outputSchema && (await toFormat(outputSchema));
-    const loop = { description, tools: await prepareTools(tools), format, maxSteps };
+    const prepared = await prepareTools(toolSettings, args.context);
+    const loop = { description, tools: prepared, format, maxSteps, contextWindow };
     return (await runLoop({ ...models[args.route], toolkit: args }, args, loop)) as Output;
   };
   return specialist({ description, execute, outputSchema, timeoutMs, maxRetries });

@@ -1,106 +1,188 @@
-import type { ModelMessage, ToolCallPart } from 'ai';
-import { digestToText } from '../../digest/digest.js';
-import type { Brief, ExecuteArgs } from '../../runtime/functions.js';
+import { type Records, recordsOf } from '../../runtime/calls/records.js';
+import type { ExecuteArgs } from '../../runtime/functions.js';
 import type { RoutedSignal } from '../../signals/signal.js';
 import { SignalboxError } from '../../values/error.js';
-import { callModel, type Reply } from './call-model.js';
-import { cutOffError, refusesTools, requireText } from './describe-failure.js';
+import type { Reply } from './call-model.js';
+import { chooseAnswer } from './choose-answer.js';
+import { Conversation, type Room } from './conversation.js';
+import { RepeatCounter } from './count-repeats.js';
+import { cutOffError, requireText } from './describe-failure.js';
 import type { PreparedTools } from './prepare-tools.js';
-import { DATA_RULE, paragraphs, type Quotation, quote, quoteAll, section } from './quote-data.js';
+import { DATA_RULE, paragraphs, quoteAll, section } from './quote-data.js';
 import { caps, quoteSignals } from './quote-run.js';
+import { answerOf, callsOf, isAnswer, providerActionsOf, toStoredReply } from './read-reply.js';
 import { describeFormat, type Format, requestJson } from './request-json.js';
 import { runTools } from './run-tools.js';
 import type { Caller } from './send-request.js';
 import { SIGNAL_TOOL } from './signal-tool.js';
+import { type Loop, takeTurn } from './take-turn.js';
 import { findJson } from './unwrap-reply.js';
+import { writeBrief } from './write-brief.js';
 
-export interface Loop {
+export interface LoopSettings {
   description: string;
   tools: PreparedTools;
   /** Absent when the answer is text. */
   format: Format<unknown> | undefined;
   maxSteps: number;
+  /** In tokens. Absent when only the provider's refusal tells it. */
+  contextWindow: number | undefined;
 }
 
-/** Calls the model and its tools in turn until it answers. Run again, it rebuilds its messages from its steps. */
-export async function runLoop(caller: Caller, args: ExecuteArgs, loop: Loop): Promise<unknown> {
-  const { tools, format, maxSteps } = loop;
-  const role = `Your role: ${loop.description}\nDo the brief, and end with the deliverable alone. ${DATA_RULE}`;
-  // Many servers refuse tools beside a response format, or never call them, so only a repair sends one.
-  const system = paragraphs(role, format && describeFormat(format));
-  const brief = describeBrief(args);
-  const heard: RoutedSignal[] = [];
-  const findings: Quotation[] = [];
-  let messages: ModelMessage[] = [{ role: 'user', content: brief }];
+/** The record of the step `model:N`. Release 0.1 stored only `news` and `reply`. */
+interface ModelStep {
+  news: RoutedSignal[];
+  reply: Reply;
+  /** Present when the provider refused a larger request. */
+  room?: Room | undefined;
+  /** Why this was a last turn without tools, if it was. */
+  stopped?: string | undefined;
+}
 
-  for (let count = 1; ; count++) {
-    const { news, reply } = await args.step(`model:${count}`, async () => {
-      // After a restart the inbox fills again from its start.
-      const news = args.inbox.read().filter(({ id }) => !heard.some((signal) => signal.id === id));
-      const reply = await takeTurn(caller, system, withNews(messages, news), tools);
-      // Thrown inside the step, a bad ending is not recorded, and a retry asks again.
-      if (isAnswer(reply) && !format) requireText(reply);
-      if (callsOf(reply).length > 0 && reply.cutOff) throw cutOffError();
-      return { news, reply };
-    });
-    heard.push(...news);
-    messages = withNews(messages, news);
+/** Turns in a row that may repeat earlier calls with the same results. A few are normal when a model polls. */
+const MAX_REPEATS = 4;
+/** Less than the usual four, which leaves room for the reply. */
+const CHARS_PER_TOKEN = 3;
+const LAST_TURN =
+  'You can call no more tools. Write the best deliverable that you can from what you have, and say what is missing.';
 
-    if (!reply.message || isAnswer(reply)) {
-      if (!format) return reply.text;
-      const prompt = paragraphs(
-        brief,
-        quoteSignals(heard),
-        section('Your tools gave', quoteAll(findings, caps.results)),
-      );
-      return (await requestJson(caller, { purpose: 'execute', system: role, prompt, format, first: reply }))
-        .json;
+/** Calls the model and its tools in turn until it answers. Run again, it rebuilds its conversation from its steps. */
+export function runLoop(caller: Caller, args: ExecuteArgs, settings: LoopSettings): Promise<unknown> {
+  return new ToolLoop(caller, args, settings).run();
+}
+
+class ToolLoop {
+  readonly #loop: Loop;
+  readonly #settings: LoopSettings;
+  readonly #records: Records;
+  readonly #role: string;
+  readonly #heard: RoutedSignal[] = [];
+  readonly #repeats = new RepeatCounter();
+  #room: Room;
+  /** What the model wrote beside its last signals, if it has used no other tool since. */
+  #draft = '';
+  /** Why the provider's calls of the last reply were denied. Providers do not pass a reason on. */
+  #denials = '';
+
+  constructor(caller: Caller, args: ExecuteArgs, settings: LoopSettings) {
+    const { description, tools, format, contextWindow } = settings;
+    this.#settings = settings;
+    this.#records = recordsOf(args);
+    this.#role = `Your role: ${description}\nDo the brief, and end with the deliverable alone. ${DATA_RULE}`;
+    // Many servers refuse tools beside a response format, or never call them, so only a repair sends one.
+    const system = paragraphs(this.#role, format && describeFormat(format));
+    const conversation = new Conversation(writeBrief(args), tools.readToolName);
+    this.#loop = { caller, args, system, tools, conversation };
+    const fixedChars = system.length + (caller.instructions?.length ?? 0) + tools.chars;
+    const chars = contextWindow ? contextWindow * CHARS_PER_TOKEN - fixedChars : Number.MAX_SAFE_INTEGER;
+    this.#room = { chars: Math.max(chars, 1), files: true };
+  }
+
+  async run(): Promise<unknown> {
+    const { args } = this.#loop;
+    for (let count = 1; ; count++) {
+      const step = await args.step(`model:${count}`, () => this.#askModel(count), { kind: 'model' });
+      this.#heard.push(...step.news);
+      this.#room = step.room ?? this.#room;
+      if (step.reply.message && !isAnswer(step.reply)) {
+        await this.#useTools(count, step, step.reply.message);
+        continue;
+      }
+      const output = await this.#toOutput(step.reply);
+      if (step.stopped) args.send({ type: 'signal.confidence', level: 'low', summary: step.stopped });
+      return output;
     }
-    if (count >= maxSteps) {
-      const message = `The model still called tools at its limit of ${maxSteps} steps (maxSteps).`;
+  }
+
+  /** It runs inside a step. A bad ending throws, so it is not stored, and a retry asks again. */
+  async #askModel(count: number): Promise<ModelStep> {
+    const { format } = this.#settings;
+    // After a restart the inbox fills again from its start.
+    const news = this.#loop.args.inbox.read().filter(({ id }) => !this.#heard.some((old) => old.id === id));
+    const stopped = this.#whyStop(count);
+    const told = paragraphs(this.#describeNews(news), stopped && `${stopped} ${LAST_TURN}`);
+    let room = this.#room;
+
+    const ask = async (text: string, withTools: boolean) => {
+      const turn = await takeTurn(this.#loop, { told: text, room, withTools });
+      room = turn.room;
+      const actions = providerActionsOf(turn.reply, count);
+      await Promise.all(actions.map(([key, action]) => this.#records.addAction(key, action)));
+      if (!isAnswer(turn.reply)) return turn.reply;
+      return { ...turn.reply, text: chooseAnswer(this.#draft, answerOf(turn.reply), format !== undefined) };
+    };
+    let reply = await ask(told, !stopped);
+    // Some models end their turn with nothing after a tool result, and do so again if asked in the same words.
+    if (count > 1 && !stopped && isAnswer(reply) && !reply.cutOff && !reply.text.trim()) {
+      reply = await ask(paragraphs(told, 'Go on, and end with the deliverable.'), true);
+    }
+
+    if (stopped && !isAnswer(reply)) {
+      const message = `${stopped} It still called tools in a last turn that offered none.`;
       throw new SignalboxError('model-step-limit', message, { retryable: false });
     }
+    if (isAnswer(reply) && !format) requireText(reply);
+    if (!isAnswer(reply) && reply.cutOff) throw cutOffError();
+    return { news, reply: toStoredReply(reply), stopped, room: room === this.#room ? undefined : room };
+  }
+
+  #whyStop(count: number): string | undefined {
+    const { maxSteps } = this.#settings;
+    if (count > maxSteps) return `The model reached its limit of ${maxSteps} steps (maxSteps).`;
+    if (this.#repeats.count >= MAX_REPEATS)
+      return 'The model kept repeating calls that gave the same results.';
+    return undefined;
+  }
+
+  #describeNews(news: RoutedSignal[]): string {
+    return paragraphs(this.#denials, quoteSignals(news));
+  }
+
+  async #useTools(count: number, { news, reply }: ModelStep, message: NonNullable<Reply['message']>) {
+    const { args, tools, conversation } = this.#loop;
+    const { format, maxSteps } = this.#settings;
+    const told = this.#describeNews(news);
+    const isOver = this.#records.read(`model:${count + 1}`) !== undefined;
+    const { results, approvals } = await runTools({
+      args,
+      tools,
+      conversation,
+      count,
+      reply,
+      records: this.#records,
+      // Only a call that may still run reads them, so a replay does not build them for every turn.
+      messages: isOver ? [] : conversation.view(this.#room, told).messages,
+      isOver,
+      refusal: count >= maxSteps ? 'This call did not run, because the step limit was reached.' : undefined,
+      readOutput: (output) => (format ? readEarlyOutput(output, format) : output),
+    });
+    conversation.add({ told, reply: message, results, approvals });
+    this.#repeats.add(results);
+    this.#denials = paragraphs(...approvals.map(({ reason }) => reason));
+
     const calls = callsOf(reply);
-    const readOutput = (output: unknown) => (format ? readEarlyOutput(output, format) : output);
-    const results = await runTools(args, { key: `tool:${count}`, calls, messages, tools, readOutput });
-    findings.push(...results.map(({ toolName, output }) => ({ source: { tool: toolName }, value: output })));
-    messages = [...messages, reply.message];
-    if (results.length > 0) messages.push({ role: 'tool', content: results });
+    const onlySignals = calls.length > 0 && calls.every(({ toolName }) => toolName === SIGNAL_TOOL);
+    this.#draft = onlySignals ? chooseAnswer(this.#draft, answerOf(reply), format !== undefined) : '';
   }
-}
 
-/** A model that takes no tools can still do work that needs none, though it cannot signal. */
-async function takeTurn(caller: Caller, system: string, messages: ModelMessage[], tools: PreparedTools) {
-  const request = { purpose: 'execute', system, messages, live: true };
-  try {
-    return await callModel(caller, { ...request, tools: tools.declared });
-  } catch (error) {
-    const needsTools = Object.keys(tools.declared).some((name) => name !== SIGNAL_TOOL);
-    if (needsTools || !refusesTools((error as Error).cause)) throw error;
-    return callModel(caller, request);
+  async #toOutput(reply: Reply): Promise<unknown> {
+    const { caller, conversation } = this.#loop;
+    const { format } = this.#settings;
+    if (!format) return reply.text;
+    const findings = conversation.results
+      .filter(({ page }) => !page)
+      .map(({ call, readable }) => ({ source: { tool: call.toolName }, value: readable.text }));
+    const prompt = paragraphs(
+      conversation.describeBrief(this.#room).text,
+      quoteSignals(this.#heard),
+      section(
+        'Your tools gave',
+        quoteAll(findings, Math.min(caps.results, Math.floor(this.#room.chars / 4))),
+      ),
+    );
+    const request = { purpose: 'execute', system: this.#role, prompt, format, first: reply };
+    return (await requestJson(caller, request)).json;
   }
-}
-
-function describeBrief({ digest, inputs, constraints }: Brief): string {
-  const quoted = Object.entries(inputs).map(([name, value]) => quote({ source: { input: name }, value }));
-  return paragraphs(...quoted, digestToText(digest), section('Constraints', constraints));
-}
-
-/** Some chat templates refuse two user messages in a row, so early news joins the brief. */
-function withNews(messages: ModelMessage[], news: RoutedSignal[]): ModelMessage[] {
-  if (news.length === 0) return messages;
-  const last = messages.at(-1);
-  if (last?.role !== 'user') return [...messages, { role: 'user', content: quoteSignals(news) }];
-  return messages.with(-1, { role: 'user', content: paragraphs(String(last.content), quoteSignals(news)) });
-}
-
-function isAnswer(reply: Reply): boolean {
-  return !reply.paused && callsOf(reply).length === 0;
-}
-
-function callsOf({ message }: Reply): ToolCallPart[] {
-  const parts = Array.isArray(message?.content) ? message.content : [];
-  return parts.filter((part): part is ToolCallPart => part.type === 'tool-call' && !part.providerExecuted);
 }
 
 function readEarlyOutput(output: unknown, format: Format<unknown>): unknown {

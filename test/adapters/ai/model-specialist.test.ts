@@ -50,7 +50,7 @@ describe.each(providers)('through the %s provider', (provider) => {
   });
 
   test.each([
-    ['model-step-limit', searching, 220],
+    ['model-step-limit', searching, 330],
     ['model-cut-off', { text: 'The readers are', end: 'length' }, 110],
     ['model-cut-off', { ...searching, end: 'length' }, 110],
     ['model-refused', { text: 'I can', end: 'filter' }, 110],

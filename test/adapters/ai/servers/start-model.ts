@@ -33,6 +33,7 @@ export const providers = Object.keys(connect);
  * list of replies. A reply is text, or `{ text, json, calls: [[name, input]], end, status, headers, whole }`.
  * `error` is the HTTP status of an error event that ends the stream, and `body` replaces an error's body.
  * `cached` and `cacheWritten` are parts of the input tokens. `end: 'reset'` closes the socket in mid-stream.
+ * A call's third item is its id, and `native` lists content in the provider's own form, which comes first.
  * Like the providers, the server answers 400 to a schema that is not portable.
  */
 export async function startModel(provider, script) {
@@ -68,8 +69,8 @@ function play(script, request, index) {
 
 function toReply(scripted, turn) {
   const reply = typeof scripted === 'string' ? { text: scripted } : scripted;
-  const toCall = ([name, input], index) => ({
-    id: `call_${turn}_${index}`,
+  const toCall = ([name, input, id], index) => ({
+    id: id ?? `call_${turn}_${index}`,
     name,
     input,
     json: JSON.stringify(input),
