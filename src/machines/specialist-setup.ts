@@ -24,7 +24,7 @@ import {
 import type { RunNode } from './node.js';
 import { type Conclusion, ignoreNotice, notify, report } from './notices.js';
 
-interface SpecialistInput {
+export interface SpecialistInput {
   node: RunNode;
   /** The coordinator. It is passed in, because `sendParent` throws under XState's pure `transition`. */
   parent: AnyActorRef;
