@@ -37,9 +37,15 @@ function connect(seed) {
   return { model, exchanges };
 }
 
+const chunksOf = (reply) => Array.from(reply.matchAll(/^data: ({.*)$/gm), ([, json]) => JSON.parse(json));
+
 function expectSchemaValid({ body, status, reply }) {
   expect(status, reply).toBe(200);
-  const value = JSON.parse(JSON.parse(reply).choices[0].message.content);
+  const value = JSON.parse(
+    chunksOf(reply)
+      .map(({ choices }) => choices[0]?.delta.content ?? '')
+      .join(''),
+  );
   expect(z.fromJSONSchema(body.response_format.json_schema.schema).safeParse(value).error).toBeUndefined();
   return value;
 }
@@ -59,7 +65,7 @@ test('twenty plans of twenty fit the schema as it is sent, and name only the ros
     const { usage } = await team.run(TICKET, { budget: { totalTokens: 1 } });
 
     plans.push(expectSchemaValid(exchanges[0]));
-    expect(usage.totalTokens).toBe(JSON.parse(exchanges[0].reply).usage.total_tokens);
+    expect(usage.totalTokens).toBe(chunksOf(exchanges[0].reply).at(-1).usage.total_tokens);
   }
   const targets = plans.flatMap(({ delegate }) => delegate.map(({ handoff }) => handoff.to));
   expect(new Set(targets)).toEqual(new Set(['reader', 'writer']));

@@ -1,4 +1,5 @@
 import type { LanguageModel } from 'ai';
+import { warn } from './warn.js';
 
 /** A part of a request that some servers refuse, and that a call can do without. */
 export type Feature = 'streaming' | 'caching';
@@ -44,7 +45,5 @@ export function warnOnce(model: LanguageModel, message: string): void {
   const { warnings } = stateOf(model);
   if (warnings.has(message)) return;
   warnings.add(message);
-  // Browsers and some edge runtimes have no `process`.
-  if (typeof globalThis.process?.emitWarning === 'function') process.emitWarning(message, 'SignalboxWarning');
-  else console.warn(message);
+  warn(message);
 }

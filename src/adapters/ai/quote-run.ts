@@ -1,7 +1,10 @@
+import type { Budget } from '../../machines/budget.js';
 import type { Conflict, Result } from '../../machines/outcome.js';
 import type { Task } from '../../machines/task.js';
 import type { KnowledgeEntry } from '../../recall/knowledge.js';
 import type { RoutedSignal } from '../../signals/signal.js';
+import { groupBy } from '../../values/group-by.js';
+import type { Usage } from '../../values/usage.js';
 import { paragraphs, quoteAll, section } from './quote-data.js';
 
 /** Characters that each kind of material may take in one prompt. */
@@ -9,6 +12,7 @@ export const caps = {
   results: 40_000,
   attachments: 12_000,
   excerpt: 1_000,
+  actions: 8_000,
   signals: 8_000,
   conflicts: 8_000,
   recall: 4_000,
@@ -41,6 +45,41 @@ export function quoteResults(results: Result[], cap: number): string {
     value: result.status === 'done' ? result.output : result.error.message,
   }));
   return section('Results', quoteAll(quotations, cap));
+}
+
+/**
+ * Superseded work is included, because what it did still happened. The rarest kinds of action come first, so
+ * that a cap leaves out some of 200 searches, and not the one refund.
+ */
+export function quoteActions(results: Result[]): string {
+  const quotations = results.flatMap(({ id, status, superseded, actions = [] }) =>
+    actions.map(({ name, unfinished, ...value }) => ({
+      source: {
+        action: name,
+        by: id,
+        delegation: superseded ? 'superseded' : status,
+        unfinished: unfinished && 'it may have happened',
+      },
+      value,
+    })),
+  );
+  const kinds = groupBy(quotations, ({ source }) => source.action).sort((a, b) => a.length - b.length);
+  return section('Actions already taken, which must not be done twice', quoteAll(kinds.flat(), caps.actions));
+}
+
+export function describeSpending(usage: Usage, budget: Budget): string {
+  const round = (amount: number) => Number(amount.toPrecision(3));
+  const limits = [
+    budget.totalTokens !== undefined && `${budget.totalTokens} tokens`,
+    budget.cost !== undefined && `a cost of ${budget.cost}`,
+    budget.timeMs !== undefined && `${budget.timeMs / 1000} seconds`,
+    budget.delegations !== undefined && `${budget.delegations} delegations`,
+  ].filter(Boolean);
+  const cost = usage.cost > 0 ? ` at a cost of ${round(usage.cost)}` : '';
+  const spent = `The run has spent ${usage.totalTokens} tokens${cost}.`;
+  if (limits.length > 0)
+    return `${spent} Its whole budget is ${limits.join(', ')}: plan within what is left.`;
+  return usage.totalTokens > 0 || cost ? spent : '';
 }
 
 /** Newest first, so that it is the oldest that a cap leaves out. */

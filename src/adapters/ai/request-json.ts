@@ -1,13 +1,14 @@
 import type { JSONSchema7 } from 'ai';
-import { SignalboxError } from '../../values/error.js';
+import { SignalboxError, toReason } from '../../values/error.js';
 import { describeIssues, type StandardSchema } from '../../values/standard-schema.js';
 import { callModel, type Reply } from './call-model.js';
 import { cutOffError } from './describe-failure.js';
-import { loadSdk } from './load-sdk.js';
 import { toPortable } from './portable-schema.js';
 import { paragraphs, quote } from './quote-data.js';
 import type { Caller } from './send-request.js';
+import { toJsonSchema } from './to-json-schema.js';
 import { findJson } from './unwrap-reply.js';
+import { warn } from './warn.js';
 
 /** What a reply must be: a plain schema for the model, and the strict one that judges it here. */
 export interface Format<Value> {
@@ -32,15 +33,25 @@ type Reading<Value> = { value: Value; json: unknown; fault?: undefined } | { fau
 const MAX_TRIES = 3;
 const MAX_DRAFT_CHARS = 16_000;
 
-export async function toFormat<Value>(strict: StandardSchema<Value>): Promise<Format<Value>> {
-  const { asSchema } = await loadSdk();
+const formats = new WeakMap<StandardSchema, Promise<Format<unknown>>>();
+
+/** Each schema is converted once, so a warning about it is given once too. */
+export function toFormat<Value>(strict: StandardSchema<Value>): Promise<Format<Value>> {
+  const format = formats.get(strict) ?? createFormat(strict);
+  formats.set(strict, format);
+  return format as Promise<Format<Value>>;
+}
+
+async function createFormat(strict: StandardSchema): Promise<Format<unknown>> {
   try {
-    const { schema, restore } = toPortable(
-      await asSchema(strict as Parameters<typeof asSchema>[0]).jsonSchema,
-    );
+    const { schema, restore } = toPortable(await toJsonSchema(strict));
     return { strict, plain: schema, restore };
-  } catch {
-    // Not every Standard Schema can describe itself. Its complaints still guide the repairs.
+  } catch (error) {
+    if (error instanceof SignalboxError) throw error;
+    const cause = toReason(error, 'invalid-options').message;
+    warn(
+      `An outputSchema has no JSON Schema, so the model learns its fields only from validation errors. Describe them in "instructions". ${cause}`,
+    );
     return { strict, restore: (value) => value };
   }
 }
@@ -80,7 +91,7 @@ export async function requestJson<Value>(caller: Caller, request: JsonRequest<Va
       throw new SignalboxError('invalid-output', message, { retryable: false });
     }
     const draft = quote({ source: { refused: 'your last answer' }, value: reply.text }, MAX_DRAFT_CHARS);
-    reply = await call(count, paragraphs(draft, `Answer again, and mend this: ${reading.fault}`));
+    reply = await call(count, paragraphs(draft, `Answer again, and fix this: ${reading.fault}`));
   }
 }
 

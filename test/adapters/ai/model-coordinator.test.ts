@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { createTeam, specialist } from 'xstate-signalbox';
+import { createTeam, file, specialist } from 'xstate-signalbox';
 import { modelCoordinator, modelSpecialist } from 'xstate-signalbox/ai';
+import { z } from 'zod';
 import { providers, startModel } from './servers/start-model.js';
 import { digestFor, planOf, TICKET } from './teams.js';
 
@@ -274,6 +275,8 @@ test.each([
   [{ model: { fast: 'a', standard: 'b' } }, /model\.deep/],
   [{ model: 'a', price: { input: -1, output: 1 } }, /input must be at least 0/],
   [{ model: 'a', system: 'Be terse.' }, /no field named system/],
+  [{ model: 'a', synthesize: true }, /synthesize/],
+  [{ model: 'a', outputSchema: { type: 'object' } }, /outputSchema must be a Standard Schema/],
 ])('the options %o are refused by name', (options, message) => {
   expect(() => modelCoordinator(options)).toThrow(message);
 });
@@ -292,3 +295,101 @@ test.each([
     expect(await lead({ model }).run(TICKET)).toMatchObject({ status: 'completed', route: 'standard' });
   },
 );
+
+describe.each(providers)('the output through the %s provider', (provider) => {
+  const outputSchema = z.object({ ship: z.boolean(), tags: z.string().transform((tags) => tags.split(',')) });
+  const verdict = { ship: false, tags: 'billing,sql' };
+  const both = planOf([digestFor('researcher'), digestFor('writer')]);
+
+  test.each([
+    ['a synthesis', [both, { json: verdict }], pair],
+    ['a repaired synthesis', [both, { json: { ship: 'no' } }, { json: verdict }], pair],
+    ['a direct answer', [planOf([], { answer: JSON.stringify(verdict) })], pair],
+    ['a direct answer given as an object', [planOf([], { answer: verdict })], pair],
+    ['a direct answer in prose', [planOf([], { answer: 'Do not ship.' }), { json: verdict }], pair],
+    ['a single result that fits', [good], { researcher: doing(() => verdict) }],
+    ['a single result that does not fit', [good, { json: verdict }], pair],
+  ])('of %s goes through outputSchema once', async (_, script, specialists) => {
+    const { model, requests } = await startModel(provider, script);
+    const outcome = await lead({ model, outputSchema }, specialists).run(TICKET);
+
+    expect(outcome).toMatchObject({ status: 'completed', output: { ship: false, tags: ['billing', 'sql'] } });
+    expect(requests).toHaveLength(script.length);
+    expect(requests.at(-1).system).toContain('"ship"');
+  });
+
+  test('fails the run if it never fits outputSchema', async () => {
+    const { model } = await startModel(provider, [planOf([], { answer: 'No.' }), 'No.', 'No.']);
+
+    expect(await lead({ model, outputSchema }).run(TICKET)).toMatchObject({
+      status: 'failed',
+      reason: { code: 'invalid-output' },
+    });
+  });
+
+  test("is the model's wording of a single result with synthesize: 'always'", async () => {
+    const { model, requests } = await startModel(provider, [good, 'Two queries still read it.']);
+
+    expect((await lead({ model, synthesize: 'always' }).run(TICKET)).output).toBe(
+      'Two queries still read it.',
+    );
+    expect(requests[1].prompt).toContain('Two readers.');
+  });
+});
+
+test('a single result is not emptied by a schema that has none of its fields', async () => {
+  const { model } = await startModel('compatible', [good, { json: { note: 'Two readers.' } }]);
+  const outputSchema = z.object({ note: z.string().optional() });
+  const team = lead({ model, outputSchema }, { researcher: doing(() => ({ readers: 2 })) });
+
+  expect((await team.run(TICKET)).output).toEqual({ note: 'Two readers.' });
+});
+
+test('a loosely written name resolves, as a specialist and as an input', async () => {
+  const { model } = await startModel('compatible', [
+    planOf([digestFor('The Researcher'), digestFor('`writer`', { inputs: ['The Researcher'] })]),
+    'Hold.',
+  ]);
+  const { results } = await lead({ model }).run(TICKET);
+
+  expect(results.map(({ digest }) => digest.handoff)).toMatchObject([
+    { to: 'researcher' },
+    { to: 'writer', inputs: ['researcher'] },
+  ]);
+});
+
+test('a second plan is told what failed work did, what is spent, and the budget', async () => {
+  const researcher = doing(async ({ step }) => {
+    for (let page = 0; page < 100; page++)
+      await step(`page ${page}`, () => 'x'.repeat(500), { name: 'search' });
+    await step('refund', () => 'Refunded.', { input: { order: 1142 } });
+    throw new Error('The mail server is down.');
+  });
+  const { model, requests } = await startModel('compatible', [
+    planOf([digestFor('researcher'), digestFor('writer')], { next: 'digest' }),
+    planOf([], { answer: 'Refunded.' }),
+  ]);
+  const price = { input: 1000, output: 0 };
+  await lead({ model, price }, { ...pair, researcher }).run(TICKET, {
+    budget: { totalTokens: 5000, cost: 2 },
+  });
+
+  expect(requests[1].prompt).toContain(
+    '<data action="refund" by="researcher" delegation="failed">\n{"input":{"order":1142},"output":"Refunded."}',
+  );
+  expect(requests[1].prompt).toContain(
+    'spent 110 tokens at a cost of 0.1. Its whole budget is 5000 tokens, a cost of 2',
+  );
+});
+
+test("the coordinator is told a file's name, type and size, and never its bytes", async () => {
+  const scan = file(new Uint8Array(2048), { mediaType: 'image/png', filename: 'scan.png' });
+  const { model, requests } = await startModel('compatible', [good, 'Done.']);
+  const team = lead({ model, synthesize: 'always' }, { researcher: doing(() => ({ scan })) });
+  await team.run({ ticket: TICKET, attachments: { scan, link: `data:application/pdf;base64,${scan.data}` } });
+
+  expect(requests[0].prompt).toContain('<data attachment="scan">\nscan.png (image/png, 2.0 kB)');
+  expect(requests[0].prompt).toContain('<data attachment="link">\nfile (application/pdf, 2.0 kB)');
+  expect(requests[1].prompt).toContain('{"scan":"scan.png (image/png, 2.0 kB)"}');
+  expect(JSON.stringify(requests.map(({ body }) => body))).not.toContain('AAAA');
+});

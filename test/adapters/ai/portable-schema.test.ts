@@ -83,3 +83,62 @@ test('the check that these tests rely on refuses what zod emits', () => {
     expect.arrayContaining(['$.n is optional', '$.n has maximum']),
   );
 });
+
+const having = (name) => ({ type: 'object', properties: { [name]: { type: 'string' } }, required: [name] });
+
+test.each([
+  ['a root oneOf', { type: 'object', oneOf: [having('sku'), having('gtin')] }],
+  ['a root allOf', { allOf: [having('sku'), having('gtin')] }],
+  ['fields beside one allOf', { ...having('sku'), allOf: [having('gtin')] }],
+  ['fields beside anyOf', { ...having('sku'), anyOf: [having('gtin'), having('isbn')] }],
+  ['fields beside a reference', { ...having('sku'), $ref: '#/$defs/a~1b', $defs: { 'a/b': having('gtin') } }],
+  ['a condition', { ...having('sku'), if: { required: ['sku'] }, else: having('gtin') }],
+  ['a dependent schema', { ...having('sku'), dependentSchemas: { sku: having('gtin') } }],
+  ['only required names', { type: 'object', required: ['sku', 'gtin'] }],
+])('a schema with %s keeps every field as a field', (_, given) => {
+  const { schema, restore } = toPortable(given);
+
+  expect(findUnportable(schema)).toEqual([]);
+  expect(Object.keys(schema.properties)).toEqual(expect.arrayContaining(['sku', 'gtin']));
+  expect(restore({ sku: 'a', gtin: 'b' })).toEqual({ sku: 'a', gtin: 'b' });
+});
+
+test('alternatives that became optional fields are still told as a rule', () => {
+  const { schema, restore } = toPortable({ type: 'object', oneOf: [having('sku'), having('gtin')] });
+
+  expect(schema.description).toMatch(/must fit {"oneOf":.*"required":\["gtin"\]/);
+  expect(restore({ sku: null, gtin: 'b' })).toEqual({ gtin: 'b' });
+});
+
+test.each([
+  ['a reference inside a record', z.toJSONSchema(z.object({ all: z.record(z.string(), tree) })), 'children'],
+  ['pattern properties', { type: 'object', patternProperties: { '^x-': having('sku') } }, 'sku'],
+  ['a catchall', z.toJSONSchema(z.object({ a: z.int() }).catchall(z.object({ sku: z.int() }))), 'sku'],
+  ['a tuple with a rest', z.toJSONSchema(z.tuple([z.object({ sku: z.int() })], z.int())), 'sku'],
+  ['a reference to another file', { type: 'object', properties: { a: { $ref: 'sku.json' } } }, 'sku.json'],
+])('the model is told of %s', (_, given, word) => {
+  const { schema } = toPortable(given);
+
+  expect(findUnportable(schema)).toEqual([]);
+  expect(JSON.stringify(schema)).toContain(word);
+});
+
+test('an enum past the limit of 1,000 values moves into the description', () => {
+  const codes = Array.from({ length: 600 }, (_, index) => `c${index}`);
+  const { properties } = toPortable(
+    z.toJSONSchema(z.object({ from: z.enum(codes), to: z.enum(codes) })),
+  ).schema;
+
+  expect(properties.from).toEqual({ type: 'string', enum: codes });
+  expect(properties.to).toEqual({ type: 'string', description: `one of ${JSON.stringify(codes)}` });
+});
+
+test('each value of a mixed enum gets its type', () => {
+  const { schema } = toPortable({ type: 'object', properties: { a: { enum: ['all', 1, null] } } });
+
+  expect(schema.properties.a.anyOf).toEqual([
+    { type: 'string', enum: ['all'] },
+    { type: 'number', enum: [1] },
+    { type: 'null' },
+  ]);
+});

@@ -27,3 +27,10 @@ for (const result of outcome.results) {
   if (result.specialist === 'writer') expectTypeOf(result.output).toEqualTypeOf<string>();
   if (result.specialist === 'counter') expectTypeOf(result.output).toEqualTypeOf<{ count: number }>();
 }
+
+const typed = await createTeam({
+  name: 'verdict',
+  coordinator: modelCoordinator({ model: [model, model], outputSchema: z.object({ ship: z.boolean() }) }),
+  specialists: {},
+}).run('Ship?');
+if (typed.status === 'completed') expectTypeOf(typed.output).toEqualTypeOf<{ ship: boolean }>();

@@ -1,3 +1,4 @@
+import { findUnportable } from './find-unportable.js';
 import { inPieces, textOf, USAGE } from './wire.js';
 
 const reasons = { length: 'max_tokens', filter: 'refusal', pause: 'pause_turn' };
@@ -52,6 +53,12 @@ export const messages = {
       tools: Object.fromEntries((body.tools ?? []).map((tool) => [tool.name, tool.input_schema])),
       schema: body.output_config?.format?.schema,
     };
+  },
+  /** Unlike OpenAI, it takes some optional fields. */
+  findFaults(schema) {
+    const faults = findUnportable(schema);
+    const others = faults.filter((fault) => !fault.endsWith(' is optional'));
+    return faults.length - others.length > 24 ? faults : others;
   },
   whole,
   stream(reply) {

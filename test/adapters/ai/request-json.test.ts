@@ -1,0 +1,65 @@
+import { jsonSchema, tool } from 'ai';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import * as mini from 'zod/mini';
+import { providers, startModel } from './servers/start-model.js';
+import { soloTeam, TICKET } from './teams.js';
+
+const resultOf = async (options) => (await soloTeam(options).run(TICKET)).results[0];
+const hearWarnings = () => vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+
+afterEach(() => vi.restoreAllMocks());
+
+describe.each(providers)('through the %s provider', (provider) => {
+  test.each([
+    ['zod', z],
+    ['zod/mini', mini],
+  ])('a date in a %s schema does not hide the other fields', async (_, zod) => {
+    const { model, requests } = await startModel(provider, ['Soon.', '{"payee":"Acme","due":"2025-05-03"}']);
+    const outputSchema = zod.object({ payee: zod.string(), due: zod.coerce.date() });
+
+    expect((await resultOf({ model, outputSchema })).output).toEqual({
+      payee: 'Acme',
+      due: '2025-05-03T00:00:00.000Z',
+    });
+    expect(requests[0].system).toContain('"payee"');
+    expect(requests[1].schema.properties.due).toEqual({ type: 'string', description: 'format: "date-time"' });
+  });
+
+  test('a tool that takes one of two shapes is shown both, and gets the one that was used', async () => {
+    const by = (name) => ({ properties: { [name]: { type: 'string' } }, required: [name] });
+    const inputSchema = jsonSchema({ type: 'object', oneOf: [by('sku'), by('gtin')] });
+    const find = tool({ inputSchema, execute: vi.fn(() => 'In stock.') });
+    const { model, requests } = await startModel(provider, [
+      { calls: [['find', { sku: null, gtin: '4006' }]] },
+      'Done.',
+    ]);
+    await resultOf({ model, tools: { find } });
+
+    expect(Object.keys(requests[0].tools.find.properties)).toEqual(['sku', 'gtin']);
+    expect(find.execute.mock.calls[0][0]).toEqual({ gtin: '4006' });
+  });
+
+  test('a response schema that the server finds too large stays in the prompt, with a warning', async () => {
+    const warn = hearWarnings();
+    const refusal = { status: 400, text: 'Schema is too complex for compilation.' };
+    const { model, requests } = await startModel(provider, ['Two.', refusal, '{"readers":2}']);
+
+    expect((await resultOf({ model, outputSchema: z.object({ readers: z.int() }) })).output).toEqual({
+      readers: 2,
+    });
+    expect(requests[2].schema).toBeUndefined();
+    expect(requests[2].system).toContain('"readers"');
+    expect(warn).toHaveBeenCalledWith(expect.stringContaining('too complex'), 'SignalboxWarning');
+  });
+});
+
+test('a schema that cannot describe itself warns once', async () => {
+  const warn = hearWarnings();
+  const { model } = await startModel('compatible', '{}');
+  const outputSchema = { '~standard': { version: 1, vendor: 'own', validate: (value) => ({ value }) } };
+  await resultOf({ model, outputSchema });
+  await resultOf({ model, outputSchema });
+
+  expect(warn.mock.calls).toEqual([[expect.stringContaining('has no JSON Schema'), 'SignalboxWarning']]);
+});
