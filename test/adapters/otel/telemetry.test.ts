@@ -5,11 +5,13 @@ import {
   InMemorySpanExporter,
   SimpleSpanProcessor,
 } from '@opentelemetry/sdk-trace-base';
+import { tool } from 'ai';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { createActor, toPromise } from 'xstate';
 import { file, memoryStore, specialist } from 'xstate-signalbox';
 import { modelCoordinator, modelSpecialist } from 'xstate-signalbox/ai';
 import { telemetry } from 'xstate-signalbox/otel';
+import { z } from 'zod';
 import { startModel } from '../ai/servers/start-model.js';
 import { digestFor, planOf, TICKET, teamOf } from '../ai/teams.js';
 
@@ -82,8 +84,8 @@ test("a run holds its digests and delegations, and they hold the SDK's spans", a
 
   expect(spans().map(lineOf)).toEqual(
     expect.arrayContaining([
-      'invoke_workflow release > plan release > ai.generateText > ai.generateText.doGenerate',
-      expect.stringMatching(/^invoke_workflow release > invoke_agent reader > .*ai.streamText.doStream$/),
+      'invoke_workflow release > plan release > ai.streamText > ai.streamText.doStream',
+      'invoke_workflow release > invoke_agent reader > ai.streamText > ai.streamText.doStream',
       'invoke_workflow release > synthesize release',
     ]),
   );
@@ -259,6 +261,17 @@ test('a tool that throws is an error, though its specialist goes on', async () =
     ['execute_tool grep', 'RangeError'],
   ]);
   expect(recorded()).not.toContain('hunter2');
+});
+
+test("a model's tool that throws is an error, though the model is only told of it", async () => {
+  const { model } = await startModel('compatible', [{ calls: [['grep', {}]] }, 'Done.']);
+  const grep = tool({ inputSchema: z.object({}), execute: () => Promise.reject(new Error('hunter2')) });
+  const reader = modelSpecialist({ model, description: 'Reads code', tools: { grep } });
+  const outcome = await teamOf({ reader }, telemetry()).run(TICKET);
+
+  expect(failed().map(lineOf)).toEqual(['invoke_workflow release > invoke_agent reader > execute_tool grep']);
+  expect(recorded()).not.toContain('hunter2');
+  expect(outcome.usage).toMatchObject(usage());
 });
 
 test('each token counts once, whether or not a model client reports it', async () => {
