@@ -94,7 +94,9 @@ export const optionalCases: Cases = {
     await checkRefused('another token', create('theirs'), 'run-exists');
     const second = () => journal.append(lease, { ...batch(2, 3), position: 1, status: 'running' });
     await Promise.all([second(), second()]);
-    await journal.append(lease, { ...batch(4), position: 3, status: 'waiting' });
+    const third = () => journal.append(lease, { ...batch(4), position: 3 });
+    await Promise.all([third(), third()]);
+    await journal.append(lease, { ...batch(), status: 'waiting' });
     await second();
     checkEqual('entries', await journal.readEntries(run), batch(1, 2, 3, 4).entries);
     checkEqual('events', await journal.readEvents(run), batch(1, 2, 3, 4).events);

@@ -46,22 +46,25 @@ const ACQUIRE = `
     leased_after = (SELECT coalesce(max(id), 0) FROM batches WHERE batches.run = runs.id)
   WHERE ${RUN}`;
 
-/** The run as a lease sees it, with the last position that this lease wrote. */
-const FIND_LEASED = `
-  SELECT id, expires_at, ended_at, (
-    SELECT position FROM batches WHERE batches.run = runs.id AND id > leased_after AND position NOTNULL ORDER BY id DESC
-  ) AS position
-  FROM runs WHERE ${LEASED}`;
+/** The last position that a run's current lease wrote. */
+const POSITION = `(
+  SELECT position FROM batches WHERE batches.run = runs.id AND id > leased_after AND position NOTNULL ORDER BY id DESC
+)`;
+
+const FIND_LEASED = `SELECT id, ended_at, ${POSITION} AS position FROM runs WHERE ${LEASED}`;
 
 interface LeasedRow {
   id: number;
-  expires_at: number;
   ended_at: number | null;
   position: number | null;
 }
 
-const ADD_BATCH =
-  'INSERT INTO batches (run, position, last_at, last_seq, events, entries) VALUES (?, ?, ?, ?, ?, ?)';
+const INSERT_BATCH = 'INSERT INTO batches (run, position, last_at, last_seq, events, entries)';
+
+/** The usual append as one statement. It adds nothing if the lease is lost or not fresh, or the batch is a repeat. */
+const ADD_IF_FRESH = `
+  ${INSERT_BATCH} SELECT id, ?5, ?6, ?7, ?8, ?9 FROM runs
+  WHERE ${LEASED} AND expires_at >= ?4 AND ended_at ISNULL AND (${POSITION} >= ?5) IS NOT TRUE`;
 
 const SET_STATUS = `
   UPDATE runs SET status = coalesce(?2, status),
@@ -85,6 +88,9 @@ const READ_PARTS = `
 /** A lease this young needs no renewing, so most appends leave the run's own row alone. */
 const FRESH_MS = 1000;
 
+/** The `position` and `last_at` columns. */
+const placeOf = ({ position, events }: Batch) => [position ?? null, events.at(-1)?.at ?? null];
+
 /** `held` is kept as the leases that this journal gave out and has not had back, by token. */
 export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal {
   const partsOf =
@@ -97,7 +103,7 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
 
   const addBatch = (id: number, batch: Batch, { row, parts }: ReturnType<typeof encodeBatch>) => {
     if (isEmpty(batch)) return;
-    db.run(ADD_BATCH, [id, batch.position ?? null, batch.events.at(-1)?.at ?? null, ...row]);
+    db.run(`${INSERT_BATCH} VALUES (?, ?, ?, ?, ?, ?)`, [id, ...placeOf(batch), ...row]);
     for (const [key, part] of parts) {
       if (db.all('SELECT 1 FROM parts WHERE run = ? AND key = ?', [id, key]).length > 0) continue;
       db.run('INSERT INTO parts (run, key, part) VALUES (?, ?, ?)', [id, key, JSON.stringify(part)]);
@@ -141,9 +147,13 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
     async append(lease, batch) {
       const encoded = encodeBatch(batch);
       db.write(() => {
+        if (!batch.status && !isEmpty(batch) && encoded.parts.size === 0) {
+          const fresh = [...keysOf(lease), lease.token, Date.now() + LEASE_MS - FRESH_MS];
+          if (db.run(ADD_IF_FRESH, [...fresh, ...placeOf(batch), ...encoded.row]).changes > 0) return;
+        }
         const [run] = db.all<LeasedRow>(FIND_LEASED, [...keysOf(lease), lease.token]);
         if (!run) throw leaseLost(lease);
-        if (isEmpty(batch) || run.expires_at < Date.now() + LEASE_MS - FRESH_MS) renew(lease);
+        renew(lease);
         if (run.position !== null && (batch.position ?? Infinity) <= run.position) return;
         addBatch(run.id, batch, encoded);
         if (batch.status || run.ended_at !== null) db.run(SET_STATUS, [run.id, batch.status ?? null]);
