@@ -4,15 +4,24 @@ import { memoryStore } from 'xstate-signalbox';
 export function firstReleaseStore({ ttlMs } = {}) {
   const { journal, knowledge } = memoryStore();
   const { release, find, list, readEntries, readEvents } = journal;
-  const timed = (lease) => ({ ...lease, ...(ttlMs && { ttlMs }) });
+  const holders = new Map();
+  const nameOf = ({ scope, runId }) => JSON.stringify([scope, runId]);
+  const renew = (lease) => {
+    holders.set(nameOf(lease), { lease, expiresAt: Date.now() + (ttlMs ?? Infinity) });
+    return { ...lease, ...(ttlMs && { ttlMs }) };
+  };
   const plain = ({ entries, events, status }) => ({ entries, events, status });
   return {
     knowledge,
     journal: {
       ...{ release, find, list, readEntries, readEvents, delete: journal.delete },
-      create: (run, first) => journal.create(run, plain(first)).then(timed),
-      acquire: (run) => journal.acquire(run).then(timed),
-      append: (lease, batch) => journal.append(lease, plain(batch)),
+      create: (run, first) => journal.create(run, plain(first)).then(renew),
+      async acquire(run) {
+        const holder = holders.get(nameOf(run));
+        if (holder?.expiresAt < Date.now()) await release(holder.lease);
+        return renew(await journal.acquire(run));
+      },
+      append: (lease, batch) => journal.append(lease, plain(batch)).then(() => void renew(lease)),
     },
   };
 }

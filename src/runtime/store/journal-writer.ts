@@ -22,6 +22,8 @@ const LONGEST_PAUSE_MS = 500;
 /** A lease runs on real time. `performance.now` stops while a machine sleeps, and `Date.now` can be set back. */
 const readClocks = () => ({ wall: Date.now(), steady: performance.now() });
 
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
 const isTransient = (error: unknown) =>
   !(error instanceof SignalboxError) || (error.code === 'store-failed' && error.retryable);
 const hasCode = (error: unknown, code: string) => error instanceof SignalboxError && error.code === code;
@@ -55,7 +57,17 @@ export class JournalWriter implements LeaseGuard {
 
   create(run: NewRun, first: Batch): Promise<void> {
     const token = randomId();
-    return this.#write(() => this.retry(() => this.#hold(() => this.#journal.create(run, first, token))));
+    let wasRepeated = false;
+    const attempt = (isRepeat: boolean) => {
+      wasRepeated = isRepeat;
+      return this.#hold(() => this.#journal.create(run, first, token));
+    };
+    return this.#write(() =>
+      this.retry(attempt).catch((error) => {
+        if (!wasRepeated || !hasCode(error, 'run-exists')) throw error;
+        return this.#reclaim({ scope: run.scope, runId: run.runId }, first, error);
+      }),
+    );
   }
 
   acquire(run: RunKey): Promise<void> {
@@ -74,7 +86,7 @@ export class JournalWriter implements LeaseGuard {
       this.retry(async (isRepeat) => {
         const [lease, sentAt] = [this.#lease as Lease, readClocks()];
         if (isRepeat && batch.entries.length > 0)
-          return this.#hold(() => appendAgain(this.#journal, lease, batch));
+          return this.#hold(() => appendAgain(this.#journal, lease, batch, (next) => this.#keep(next)));
         await this.#journal.append(lease, batch);
         this.#renewedAt = sentAt;
         this.#knowsAge = true;
@@ -96,7 +108,7 @@ export class JournalWriter implements LeaseGuard {
       } catch (error) {
         if (!isTransient(error) || performance.now() >= giveUpAt || this.#hasLapsed) throw error;
         // The pause varies, so that the runs of a process do not all come back to the store at once.
-        await new Promise((resolve) => setTimeout(resolve, pause * (0.75 + Math.random() / 2)));
+        await sleep(pause * (0.75 + Math.random() / 2));
         if (this.#stopped) throw error;
       }
     }
@@ -125,6 +137,20 @@ export class JournalWriter implements LeaseGuard {
     return performance.now() - this.#renewedAt.steady > (this.#lease?.ttlMs ?? Infinity);
   }
 
+  /** An earlier try may have created the run. Its lease was lost with its reply, and can be taken when it lapses. */
+  async #reclaim(run: RunKey, first: Batch, runExists: unknown): Promise<void> {
+    const isUntouched = async () =>
+      fingerprint(await this.retry(() => this.#journal.readEntries(run))) === fingerprint(first.entries);
+    if (!(await isUntouched())) throw runExists;
+    const giveUpAt = performance.now() + HANG_WITHOUT_TTL_MS;
+    while (!this.#lease) {
+      if (this.#stopped || performance.now() >= giveUpAt) throw leaseLost(run);
+      await sleep(LONGEST_PAUSE_MS);
+      await this.#limitTime(this.#hold(() => this.#journal.acquire(run))).catch(() => {});
+    }
+    if (!(await isUntouched())) throw leaseLost(run);
+  }
+
   async #hold(take: () => Promise<Lease>): Promise<void> {
     const sentAt = readClocks();
     const lease = await take();
@@ -135,7 +161,7 @@ export class JournalWriter implements LeaseGuard {
 
   #keep(lease: Lease): void {
     this.#lease = lease;
-    if (lease.ttlMs === undefined || this.#renewals) return;
+    if (lease.ttlMs === undefined || this.#renewals || this.#stopped) return;
     this.#renewals = setInterval(() => this.#renew().catch(() => {}), lease.ttlMs / RENEWALS_PER_LEASE);
     // Renewing a lease is no reason to keep a process alive.
     this.#renewals.unref?.();
@@ -175,8 +201,16 @@ export class JournalWriter implements LeaseGuard {
   }
 }
 
-/** Appends a batch that an earlier try may have stored, or may still store. Returns the lease to go on with. */
-export async function appendAgain(journal: Journal, lease: Lease, batch: Batch): Promise<Lease> {
+/**
+ * Appends a batch that an earlier try may have stored, or may still store. Returns the lease to go on with.
+ * `onAcquire` gets a new lease at once: if the store fails again, the next try must give that one back.
+ */
+export async function appendAgain(
+  journal: Journal,
+  lease: Lease,
+  batch: Batch,
+  onAcquire?: (lease: Lease) => void,
+): Promise<Lease> {
   const readSince = async () => (await journal.readEntries(lease)).slice(batch.position);
   const isBatch = (entries: unknown[]) =>
     fingerprint(entries.slice(0, batch.entries.length)) === fingerprint(batch.entries);
@@ -186,6 +220,7 @@ export async function appendAgain(journal: Journal, lease: Lease, batch: Batch):
     // Only a new lease can shut the earlier try out.
     await journal.release(lease);
     const next = await journal.acquire({ scope: lease.scope, runId: lease.runId });
+    onAcquire?.(next);
     try {
       const since = await readSince();
       if (since.length === 0) await journal.append(next, batch);
