@@ -121,3 +121,40 @@ test('work that was only being verified when the budget ran out is kept, below t
     results: [{ status: 'done', output: 'paid for', confidence: 'low' }],
   });
 });
+
+async function microtasks(count) {
+  for (let left = count; left > 0; left--) await null;
+}
+const COUNTS = [0, 1, 2, 4, 6, 9, 20, 1000];
+
+test.each(COUNTS)(
+  'work that the delegations budget admitted finishes, after %i microtasks',
+  async (count) => {
+    const quick = () => microtasks(count).then(() => 1);
+    const slow = () => quick().then(tick);
+    const outcome = await teamOf({ quick, slow, extra: () => 3 }).run(TICKET, { budget: { delegations: 2 } });
+
+    expect([outcome.status, outcome.reason.code]).toEqual(['partial', 'budget']);
+    expect(statusesOf(outcome)).toEqual(['quick:done', 'slow:done', 'extra:cancelled']);
+  },
+);
+
+test.each(COUNTS)(
+  'an output is kept when it comes %i microtasks after the cost that spent the budget',
+  async (count) => {
+    const paid = async ({ spend }) => spend({ cost: 5 }) ?? microtasks(count).then(() => 'paid for');
+    const inStep = ({ step, spend }) =>
+      step('write', () => paid({ spend }), { kind: 'model' }).then((text) =>
+        microtasks(count).then(() => text),
+      );
+    const run = (members, options) => teamOf(members, options).run(TICKET, { budget: { cost: 1 } });
+
+    for (const a of [paid, inStep]) {
+      const { results } = await run({ a, slow: untilAborted });
+      expect(results).toMatchObject([{ status: 'done', output: 'paid for' }, { status: 'cancelled' }]);
+      expect((await run({ a: () => 1 }, { synthesize: a })).output).toBe('paid for');
+    }
+    const digest = async (args) => ({ answer: await paid(args) });
+    expect((await run({}, { digest })).output).toBe('paid for');
+  },
+);

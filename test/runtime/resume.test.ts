@@ -185,3 +185,83 @@ test.each(['find', 'acquire', 'readEvents', 'readEntries'])(
     expect((await team.resume('r')).status).toBe('waiting');
   },
 );
+
+test('after a crash, no stored event has a seq that a listener has heard as progress', async () => {
+  const chatty = (args) => {
+    for (let token = 0; token < 2500; token++) args.progress(`${token}`);
+    return untilAborted(args);
+  };
+  const team = teamOf({ a: vi.fn(() => 1).mockImplementationOnce(chatty) });
+  const actor = createActor(team.logic, { input: { task: TICKET, runId: 'r' } });
+  const lastHeard = await new Promise((resolve) => {
+    actor.on('progress', ({ text, seq }) => text === '2499' && resolve(seq));
+    actor.start();
+  });
+  actor.stop();
+  await team.resume('r');
+
+  const unheard = await team.store.journal.readEvents(RUN, lastHeard);
+  expect([unheard[0].type, unheard.at(-1).type]).toEqual(['run.resumed', 'run.finished']);
+});
+
+test.each([
+  ['fast', undefined, 'deep'],
+  ['fast', 'fast', 'fast'],
+  ['fast', 'standard', 'standard'],
+])('a run on the %s route that is resumed with maxRoute %s ends on %s', async (route, maxRoute, endsOn) => {
+  async function a({ ask, send, route: current }) {
+    if (current === route) await ask('go', { text: 'Go?' });
+    if (current !== 'deep') send({ type: 'signal.confidence', level: 'blocker', summary: 'Need more' });
+  }
+  const team = teamOf({ a });
+  await team.run(TICKET, { runId: 'r', route });
+
+  expect((await team.resume('r', { maxRoute, answers: { q1: true } })).route).toBe(endsOn);
+});
+
+test('the maxRoute of a resume holds in a nested team, and through later resumes', async () => {
+  const routes = [];
+  async function x({ ask, send, route }) {
+    routes.push(route);
+    for (const key of ['first', 'second']) await ask(key, { text: 'Go?' });
+    send({ type: 'signal.confidence', level: 'blocker', summary: 'Need more' });
+  }
+  const team = teamOf({ inner: innerTeamOf({ x }) });
+  await team.run(TICKET, { runId: 'r', route: 'fast' });
+  await team.resume('r', { maxRoute: 'fast', answers: { q1: true } });
+  await team.resume('r', { answers: { q2: true } });
+
+  expect(routes).toEqual(['fast', 'fast', 'fast']);
+});
+
+test('an entry about other work than the run has come to is a journal-mismatch, and changes nothing', async () => {
+  const members = {
+    a: vi.fn(({ step }) => step('read', () => 1)),
+    b: vi.fn(({ ask }) => ask('go', { text: 'Go?' })),
+  };
+  const original = teamOf(members);
+  await original.run(TICKET, { runId: 'r' });
+  const entries = await original.store.journal.readEntries(RUN);
+  const events = await original.store.journal.readEvents(RUN);
+  const aboutJobs = entries.filter((entry) => 'job' in entry);
+  expect(aboutJobs.length).toBeGreaterThan(5);
+  vi.clearAllMocks();
+
+  for (const changed of aboutJobs) {
+    const team = teamOf(members);
+    const { journal } = team.store;
+    const stored = entries.map((entry) => (entry === changed ? { ...entry, subject: 'other work' } : entry));
+    const run = { ...RUN, team: team.name, title: '', createdAt: 0 };
+    await journal.release(await journal.create(run, { entries: stored, events, status: 'waiting' }));
+    const read = () => Promise.all([journal.find(RUN), journal.readEntries(RUN), journal.readEvents(RUN)]);
+    const before = await read();
+
+    await expect(team.resume('r', { answers: { q1: true } })).rejects.toMatchObject({
+      code: 'journal-mismatch',
+      message: expect.stringContaining(`"${changed.job}", about other work`),
+    });
+    expect(await read()).toEqual(before);
+    await journal.release(await journal.acquire(RUN));
+  }
+  expect([members.a.mock.calls, members.b.mock.calls]).toEqual([[], []]);
+});
