@@ -4,12 +4,13 @@ import { inPieces, textOf, USAGE } from './wire.js';
 const reasons = { length: 'max_tokens', filter: 'refusal', pause: 'pause_turn' };
 const errors = { 400: 'invalid_request_error', 429: 'rate_limit_error', 529: 'overloaded_error' };
 
-const whole = ({ text, calls, end, cached = 0, cacheWritten = 0 }) => ({
+const whole = ({ text, calls, end, native = [], cached = 0, cacheWritten = 0 }) => ({
   id: 'msg_1',
   type: 'message',
   role: 'assistant',
   model: 'test',
   content: [
+    ...native,
     ...(text ? [{ type: 'text', text }] : []),
     ...calls.map(({ id, name, input }) => ({ type: 'tool_use', id, name, input })),
   ],
@@ -25,6 +26,12 @@ const whole = ({ text, calls, end, cached = 0, cacheWritten = 0 }) => ({
 
 function eventsOf(block, index) {
   const isText = block.type === 'text';
+  if (!isText && !block.input) {
+    return [
+      { type: 'content_block_start', index, content_block: block },
+      { type: 'content_block_stop', index },
+    ];
+  }
   const deltas = isText
     ? inPieces(block.text).map((text) => ({ type: 'text_delta', text }))
     : inPieces(JSON.stringify(block.input)).map((partial_json) => ({

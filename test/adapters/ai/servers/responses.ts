@@ -3,7 +3,7 @@ import { inPieces, textOf, USAGE } from './wire.js';
 
 const reasons = { length: 'max_output_tokens', filter: 'content_filter' };
 
-function outputOf({ text, calls }) {
+function outputOf({ text, calls, native = [] }) {
   const message = {
     type: 'message',
     id: 'msg_1',
@@ -19,7 +19,7 @@ function outputOf({ text, calls }) {
     name,
     arguments: json,
   });
-  return [...(text ? [message] : []), ...calls.map(toItem)];
+  return [...native, ...(text ? [message] : []), ...calls.map(toItem)];
 }
 
 const whole = (reply) => ({
@@ -45,7 +45,7 @@ function eventsOf(item, output_index) {
   const type = isText ? 'response.output_text.delta' : 'response.function_call_arguments.delta';
   return [
     { type: 'response.output_item.added', output_index, item: empty },
-    ...inPieces(isText ? item.content[0].text : item.arguments).map((delta) => ({ type, ...at, delta })),
+    ...inPieces(isText ? item.content[0].text : (item.arguments ?? '')).map((delta) => ({ type, ...at, delta })),
     { type: 'response.output_item.done', output_index, item },
   ];
 }

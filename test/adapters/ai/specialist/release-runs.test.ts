@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { memoryStore } from 'xstate-signalbox';
+import { z } from 'zod';
 import { releaseDesk, releaseRuns } from './release-desk.js';
 
 const journals = readFileSync(new URL('fixtures/release-0.1.jsonl', import.meta.url), 'utf8')
@@ -55,3 +56,17 @@ test.each([
     heard,
   });
 });
+
+test.each(Object.keys(releaseRuns))(
+  'a refusal holds in a run that release 0.1 left waiting %s, though the tool now takes anything unasked',
+  async (runId) => {
+    const { outcome, log, heard } = await resume(runId, false, { needsApproval: false, cents: z.number() });
+    const refused = runId === 'with one of two answers given' ? 300 : 200;
+
+    expect(outcome.status).toBe('completed');
+    expect(log.filter((line) => [`pay ${refused} EUR`, 'pay 20 EUR', 'pay 0.5 EUR'].includes(line))).toEqual(
+      [],
+    );
+    expect(heard.at(-1)).toEqual(denied);
+  },
+);
