@@ -49,7 +49,12 @@ function createModel(streams: boolean): MockLanguageModelV3 {
     // The mock keeps every request, which a real model does not.
     model.doGenerateCalls.length = model.doStreamCalls.length = 0;
     if (++page >= steps) return undefined;
-    return { type: 'tool-call' as const, toolCallId: `c${page}`, toolName: 'read', input: `{"page":${page}}` };
+    return {
+      type: 'tool-call' as const,
+      toolCallId: `c${page}`,
+      toolName: 'read',
+      input: `{"page":${page}}`,
+    };
   };
   const doGenerate = async () => ({
     content: [nextCall() ?? { type: 'text' as const, text: 'Done.' }],
@@ -76,9 +81,16 @@ async function runSdk(streams: boolean): Promise<unknown> {
 }
 
 async function runSignalbox(streams: boolean): Promise<unknown> {
-  const reader = modelSpecialist({ model: createModel(streams), description: 'Reads', tools, maxSteps: steps });
+  const reader = modelSpecialist({
+    model: createModel(streams),
+    description: 'Reads',
+    tools,
+    maxSteps: steps,
+  });
   const coordinator = { digest: () => ({ delegate: [digest] }) };
-  const { results } = await createTeam({ name: 'loop', specialists: { reader }, coordinator }).run('I paid twice.');
+  const { results } = await createTeam({ name: 'loop', specialists: { reader }, coordinator }).run(
+    'I paid twice.',
+  );
   return results[0]?.output;
 }
 

@@ -7,14 +7,14 @@ import type {
 } from 'ai';
 import { paragraphs, quoteAll, section } from './quote-data.js';
 import { type Readable, toPage } from './read-tool.js';
-import { filesOf, type ToolOutput, textOf } from './tool-output.js';
+import { type ContentPart, filesOf, type ToolOutput, textOf } from './tool-output.js';
 import { quoteInput, type WrittenBrief } from './write-brief.js';
 
 /** What one tool call gave. `page` is set when the model asked to read on in an earlier text. */
 export interface CallResult {
   call: ToolCallPart;
   output: ToolOutput;
-  page?: Readable;
+  page?: Readable | undefined;
 }
 
 /** One reply of the model, with what it was told before and what its calls gave. */
@@ -43,6 +43,9 @@ export interface View {
 
 interface KeptResult extends CallResult {
   readable: Readable;
+  files: ContentPart[];
+  /** The part that shows all of it. Most requests send this, so it is made once. */
+  whole: ToolResultPart;
 }
 
 interface KeptTurn extends Turn {
@@ -79,7 +82,15 @@ export class Conversation {
   add(turn: Turn): void {
     const results = turn.results.map((result, index) => {
       const id = `result ${this.#turns.length + 1}.${index + 1}`;
-      return { ...result, readable: result.page ?? { id, text: textOf(result.output), offset: 0 } };
+      const { call, output, page } = result;
+      const whole = {
+        type: 'tool-result' as const,
+        toolCallId: call.toolCallId,
+        toolName: call.toolName,
+        output,
+      };
+      const readable = page ?? { id, text: textOf(output), offset: 0 };
+      return { call, output, page, readable, whole, files: filesOf(output) };
     });
     this.#turns.push({ ...turn, results, chars: turn.told.length + JSON.stringify(turn.reply).length });
   }
@@ -170,20 +181,23 @@ export class Conversation {
     return { role: 'user', content: files.length > 0 ? [...files, { type: 'text', text }] : text };
   }
 
-  #show({ call, output, page, readable }: KeptResult, limit: number, room: Room, view: View): ToolResultPart {
-    const part = { type: 'tool-result' as const, toolCallId: call.toolCallId, toolName: call.toolName };
-    const files = filesOf(output);
+  #show(
+    { output, page, readable, files, whole }: KeptResult,
+    limit: number,
+    room: Room,
+    view: View,
+  ): ToolResultPart {
     const showsFiles = files.length > 0 && room.files && limit > 0;
     const isCut = readable.text.length - readable.offset > Math.max(limit, MIN_RESULT_CHARS);
     view.hasToolFiles ||= showsFiles;
     view.isCut ||= isCut;
-    if (!isCut && !page && (showsFiles || files.length === 0)) return { ...part, output };
+    if (!isCut && !page && (showsFiles || files.length === 0)) return whole;
 
     const text = toPage(readable, isCut ? limit : Math.max(limit, MIN_RESULT_CHARS), this.#readToolName);
     if (showsFiles)
-      return { ...part, output: { type: 'content', value: [{ type: 'text', text }, ...files] } };
+      return { ...whole, output: { type: 'content', value: [{ type: 'text', text }, ...files] } };
     const value = paragraphs(text, files.length > 0 && `[cut: ${files.length} files, to make room]`);
-    return { ...part, output: { type: output.type.startsWith('error') ? 'error-text' : 'text', value } };
+    return { ...whole, output: { type: output.type.startsWith('error') ? 'error-text' : 'text', value } };
   }
 
   /** The model must still know which calls it made, or it would make them again. */
@@ -203,9 +217,10 @@ export class Conversation {
 }
 
 function measure(turn: KeptTurn | undefined, limit: number, room: Room): number {
-  const sizes = turn?.results.map(({ output, readable: { text, offset } }) => {
-    const files = room.files && limit > 0 ? filesOf(output).length : 0;
-    return Math.min(text.length - offset, Math.max(limit, MIN_RESULT_CHARS)) + files * FILE_CHARS;
-  });
-  return (turn?.chars ?? 0) + sum(sizes ?? []);
+  let chars = turn?.chars ?? 0;
+  for (const { readable, files } of turn?.results ?? []) {
+    chars += Math.min(readable.text.length - readable.offset, Math.max(limit, MIN_RESULT_CHARS));
+    if (room.files && limit > 0) chars += files.length * FILE_CHARS;
+  }
+  return chars;
 }

@@ -87,7 +87,13 @@ async function stream(request: Request): Promise<RawReply | NoStream> {
     },
   };
   const settings = await prepareTurn(request.settings, request.cache, noteBeginning);
-  const result = streamText({ ...settings, onError: () => {} });
+  // Each promise of the result, such as `text`, would read a copy of the whole stream again.
+  const steps: RawReply[] = [];
+  const result = streamText({
+    ...settings,
+    onError: () => {},
+    onStepFinish: (step) => void steps.push(step),
+  });
   const errors: unknown[] = [];
   let end: Pick<RawReply, 'finishReason' | 'rawFinishReason' | 'usage'> | undefined;
   let written = 0;
@@ -112,8 +118,9 @@ async function stream(request: Request): Promise<RawReply | NoStream> {
     if (errors.every(isSilence)) return 'unread';
   }
   if (errors.length > 0) throw began || statusOf(errors[0]) === 200 ? new BrokenReply(errors[0]) : errors[0];
-  if (!end || !finished) throw new BrokenReply(BROKE_OFF);
-  return { ...end, text: await result.text, response: await result.response, sources: await result.sources };
+  const [step] = steps;
+  if (!step || !finished) throw new BrokenReply(BROKE_OFF);
+  return step;
 }
 
 function pay(request: Request, usage: LanguageModelUsage | undefined, writtenChars: number): void {

@@ -45,7 +45,11 @@ function eventsOf(item, output_index) {
   const type = isText ? 'response.output_text.delta' : 'response.function_call_arguments.delta';
   return [
     { type: 'response.output_item.added', output_index, item: empty },
-    ...inPieces(isText ? item.content[0].text : (item.arguments ?? '')).map((delta) => ({ type, ...at, delta })),
+    ...inPieces(isText ? item.content[0].text : (item.arguments ?? '')).map((delta) => ({
+      type,
+      ...at,
+      delta,
+    })),
     { type: 'response.output_item.done', output_index, item },
   ];
 }

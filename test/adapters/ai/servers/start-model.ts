@@ -44,8 +44,9 @@ export async function startModel(provider, script) {
     const closed = new Promise((resolve) => outgoing.on('close', resolve));
     const request = { ...protocol.read(body), body, closed, at: Date.now() };
     const index = requests.push(request) - 1;
-    const faults = [request.schema ?? [], Object.values(request.tools)]
-      .flat()
+    // A provider's own tool has no schema.
+    const faults = [request.schema, ...Object.values(request.tools)]
+      .filter(Boolean)
       .flatMap(protocol.findFaults ?? findUnportable);
     const scripted =
       faults.length > 0 ? { status: 400, text: faults.join('; ') } : await play(script, request, index);
