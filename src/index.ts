@@ -62,6 +62,8 @@ export type {
   Toolkit,
   VerifyArgs,
 } from './runtime/functions.js';
+export type { AttachOptions, RunDescription, RunHandle } from './runtime/handles/run-handle.js';
+export { type SuperviseOptions, type Supervisor, supervise } from './runtime/handles/supervise.js';
 export type { TaskInput } from './runtime/prepare-run.js';
 export { type RunEventOf, readTrace, type Trace } from './runtime/read-trace.js';
 export type { Inspect, ResumeOptions, RunOptions } from './runtime/run-options.js';
@@ -70,18 +72,25 @@ export {
   type Specialist,
   specialist,
 } from './runtime/specialist.js';
-export { deleteRun, deleteScope } from './runtime/store/delete-runs.js';
+export { deleteRun, deleteRuns, deleteScope } from './runtime/store/delete-runs.js';
+export { type ListRunsOptions, listRuns, type RunPage } from './runtime/store/list-runs.js';
 export { memoryStore } from './runtime/store/memory-store.js';
 export type {
   Batch,
+  CommandRepository,
+  EventCursor,
   Journal,
   JournalEntry,
   Lease,
+  ListedRun,
   NewRun,
   PayloadRepository,
+  RunFilter,
   RunStatus,
   RunSummary,
+  RunUpdate,
   Store,
+  StoredCommand,
 } from './runtime/store/store.js';
 export type { SpecialistOptions } from './runtime/team-definition.js';
 export type { TeamInput, TeamLogic } from './runtime/team-logic.js';

@@ -44,6 +44,8 @@ interface Round {
   /** The ids of its delegations. Empty once it has ended. */
   peers: string[];
   deepened: boolean;
+  /** The user has corrected the task since this plan, which therefore no longer counts toward `spentOnRoute`. */
+  steered: boolean;
   /** The index in `notes.disputes` of the last conflict that this round sent to `arbitrate`, or -1. */
   arbitrated: number;
   /** How many of those conflicts blocked nothing. */
@@ -114,7 +116,7 @@ export interface CoordinatorContext {
 }
 
 const noAssignment: Assignment = {
-  task: { ticket: '', attachments: {}, constraints: [] },
+  task: { ticket: '', attachments: {}, constraints: [], corrections: [] },
   team: { name: '', envelopes: defaultEnvelopes },
   startRoute: 'fast',
   maxRoute: 'deep',
@@ -130,6 +132,7 @@ export const emptyRound: Round = {
   next: 'synthesize',
   peers: [],
   deepened: false,
+  steered: false,
   arbitrated: -1,
   minorConflicts: 0,
 };

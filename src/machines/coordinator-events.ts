@@ -14,6 +14,7 @@ import type { RunEvent } from './run-event.js';
 /** What an app may send to `team.logic`. */
 export type TeamCommand =
   | { type: 'run.cancel' }
+  | { type: 'run.steer'; text: string }
   | { type: 'question.answer'; id: string; answer: Json }
   | AttentionSignal
   | EscalationSignal;
@@ -37,6 +38,7 @@ type FromCore =
   | { type: 'run.begin'; assignment: Assignment }
   | ResumeEvent
   | { type: 'run.stop'; stop: Stop }
+  | { type: 'correction.stored'; text: string; commandId?: string }
   | { type: 'budget.updated'; budget: Budget; usage: Usage }
   | { type: 'budget.timeUp'; budget: Budget }
   /** No call is making progress, and none can start. */

@@ -1,4 +1,4 @@
-import { setup } from 'xstate';
+import { setup, stateIn } from 'xstate';
 import type { CoordinatorContext, CoordinatorInput } from './coordinator-context.js';
 import type { CoordinatorEvent } from './coordinator-events.js';
 import { declareEffect } from './effects.js';
@@ -31,7 +31,7 @@ export const coordinatorSetup = setup({
     judgeOutput: declareEffect<'judgeOutput'>(),
     close: declareEffect<'close'>(),
   },
-  guards,
+  guards: { ...guards, isSteering: stateIn('#steering') },
   actions: { notify: ignoreNotice },
 });
 

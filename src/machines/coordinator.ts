@@ -7,6 +7,7 @@ import * as lifecycle from './actions/lifecycle.js';
 import * as planning from './actions/planning.js';
 import * as routing from './actions/routing.js';
 import * as signalling from './actions/signalling.js';
+import * as steering from './actions/steering.js';
 import { initialContext } from './coordinator-context.js';
 import { coordinatorSetup } from './coordinator-setup.js';
 import { perform } from './invocations.js';
@@ -30,7 +31,7 @@ const toStandard = { target: 'standard', actions: 'moveToStandard' } as const;
 const toDeep = { target: 'deep', actions: 'moveToDeep' } as const;
 
 const setupWithActions = coordinatorSetup.extend({
-  actions: { ...lifecycle, ...routing, ...planning, ...delegating, ...signalling, ...ending },
+  actions: { ...lifecycle, ...routing, ...planning, ...delegating, ...signalling, ...steering, ...ending },
 });
 
 /**
@@ -41,7 +42,7 @@ const setupWithActions = coordinatorSetup.extend({
  *                ^  |                     |   |
  *                |  +-- answer, or        |   +--> arbitrating
  *                |      cannot proceed    |
- *                +------------------------+  another pass, a deeper route, an interrupt
+ *                +------------------------+  another pass, a deeper route, an interrupt, a correction
  *
  * A parallel machine is done when every region is. So the resting states of `route` and `activity` are marked
  * final, and `phase` alone decides when the run ends.
@@ -92,7 +93,10 @@ export const coordinatorMachine = setupWithActions.createMachine({
         recalling: {
           entry: enter('recalling'),
           invoke: perform('recall'),
-          on: { 'recall.done': { target: 'digesting', actions: 'keepRecalled' } },
+          on: {
+            'recall.done': { target: 'digesting', actions: 'keepRecalled' },
+            'correction.stored': { actions: 'keepCorrection' },
+          },
         },
 
         digesting: {
@@ -128,7 +132,10 @@ export const coordinatorMachine = setupWithActions.createMachine({
               target: 'delegating',
               actions: ['closeRound', 'acceptPlan'],
             },
+            // The plan being written has not been counted, so there is no round to give back.
+            'correction.stored': { target: 'steering', actions: 'keepCorrection' },
             'plan.refused': [
+              { guard: 'finishedWorkStillFits', target: 'synthesizing' },
               { guard: 'hasTryLeft', target: '.drafting', actions: 'keepRejections' },
               { target: 'closing', actions: ['keepRejections', 'noteNoDigest'] },
             ],
@@ -146,7 +153,6 @@ export const coordinatorMachine = setupWithActions.createMachine({
         converging: {
           entry: enter('converging'),
           on: {
-            'delegation.returned': { actions: 'keepReturnedOutput' },
             'blocker.raised': [
               {
                 guard: 'mayDeepenThisRound',
@@ -190,6 +196,19 @@ export const coordinatorMachine = setupWithActions.createMachine({
               { actions: ['dismissEscalation', 'closeRound', raise({ type: 'pass.needed' })] },
             ],
             'judgeEscalation.failed': { target: 'closing', actions: 'noteEscalationStands' },
+            // The work has stopped already, and a correction must not get the run past policy.
+            'correction.stored': { actions: ['keepCorrection', 'refundRound'] },
+          },
+        },
+
+        steering: {
+          id: 'steering',
+          description: 'The user has corrected the task. Actions that have begun get time to finish.',
+          entry: [enter('steering'), 'holdCallsForCorrection'],
+          exit: 'releaseCallsAfterCorrection',
+          on: {
+            'run.idle': { target: 'digesting', actions: ['cancelSteeredWork', 'closeRound'] },
+            'correction.stored': { actions: 'keepCorrection' },
           },
         },
 
@@ -229,6 +248,8 @@ export const coordinatorMachine = setupWithActions.createMachine({
                 'close.done': 'concluded',
                 'run.stop': { actions: 'noteStop' },
                 'escalation.raised': { actions: 'queueEscalation' },
+                // It is too late for a correction.
+                'correction.stored': {},
               },
             },
             // The outcome is decided. `run.closed` comes when it is stored and the lease is given back.
@@ -279,9 +300,12 @@ export const coordinatorMachine = setupWithActions.createMachine({
           { guard: 'actsOnWholeTree', actions: 'passToRoot' },
           { target: '.interrupted', actions: 'queueEscalation' },
         ],
+        'delegation.returned': { actions: 'keepReturnedOutput' },
         'delegation.ended': { actions: 'recordEnd' },
         'question.answer': { actions: 'submitToJournal' },
         'run.cancel': { actions: 'submitToJournal' },
+        'run.steer': { actions: 'submitToJournal' },
+        'correction.stored': { target: '.steering', actions: ['keepCorrection', 'refundRound'] },
         'run.stop': { target: '.closing', actions: 'noteStop' },
         'run.halt': { target: '.closing.concluded', actions: ['noteHalt', 'cancelRunningWork'] },
         'run.published': { actions: 'emitEvents' },
@@ -300,6 +324,7 @@ export const coordinatorMachine = setupWithActions.createMachine({
           on: {
             'budget.updated': { guard: 'isOverBudget', target: 'overBudget' },
             'run.idle': [
+              { guard: 'isSteering' },
               { guard: 'hasOpenQuestion', target: 'pausing', actions: 'reportWaiting' },
               { guard: 'isOutOfDelegations', actions: 'stopForBudget' },
               { actions: 'stopAsStuck' },

@@ -13,6 +13,8 @@ export interface Delegation {
   digest: Digest;
   round: number;
   route: Route;
+  /** Whether its specialist is a nested team. */
+  isTeam: boolean;
   status: 'waiting' | 'working' | Result['status'];
   superseded: boolean;
   /** The keys of the delegations whose output it needs. */
@@ -37,7 +39,7 @@ export const isOpen = ({ status }: Delegation): boolean => status === 'waiting' 
 /** Appends a plan's delegations, each of which supersedes earlier work of its id. */
 export function addDelegations(
   earlier: Delegation[],
-  digests: Digest[],
+  planned: { digest: Digest; config: { team?: unknown } }[],
   { key, round, route }: { key: string; round: number; route: Route },
 ): Delegation[] {
   const keysById = new Map(
@@ -45,16 +47,17 @@ export function addDelegations(
       .filter(({ status, superseded }) => status === 'done' && !superseded)
       .map((work) => [work.id, work.key]),
   );
-  const ids = digests.map(delegationId);
+  const ids = planned.map(({ digest }) => delegationId(digest));
   for (const [index, id] of ids.entries()) keysById.set(id, childKey(key, earlier.length + index));
 
-  const added = digests.map(
-    (digest, index): Delegation => ({
+  const added = planned.map(
+    ({ digest, config }, index): Delegation => ({
       key: childKey(key, earlier.length + index),
       id: delegationId(digest),
       digest,
       round,
       route,
+      isTeam: config.team !== undefined,
       status: 'waiting',
       superseded: false,
       needs: digest.handoff.inputs?.flatMap((name) => keysById.get(name) ?? []) ?? [],

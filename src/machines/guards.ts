@@ -65,6 +65,10 @@ export const guards = {
   cannotProceed: (args: Args) => drafted('cannot-proceed', args),
   policyAllowsPlan: ({ event }: Args) => event.type === 'screen.done' && event.value.rejections.length === 0,
   hasTryLeft: ({ context }: Args) => context.draft.tries + 1 < MAX_TRIES,
+  finishedWorkStillFits: ({ context, event }: Args) =>
+    context.round.steered &&
+    event.type === 'plan.refused' &&
+    event.rejections.every(({ code }) => code === 'repeat'),
   everyDigestPassedAndIsStored: ({ context: { draft }, event }: Args) =>
     event.type === 'store.done' &&
     draft.plan !== undefined &&

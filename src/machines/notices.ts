@@ -14,6 +14,8 @@ export interface Conclusion extends Pick<Outcome, 'status' | 'route' | 'output' 
   questions: Question[];
 }
 
+export type HoldCause = 'budget' | 'correction';
+
 /**
  * What a machine tells the outside without waiting for a reply. It is the `params` of the action `notify`,
  * which the charts name and do not implement. So the charts stay pure, and `transition()` returns notices as data.
@@ -33,8 +35,8 @@ export type Notice =
   /** What to store for recall when the root closes. */
   | { type: 'remember'; lessons: TeamLessons }
   /** Start no more calls, and ask those in progress to stop. `run.idle` follows when all have. */
-  | { type: 'hold'; reason: Reason }
-  | { type: 'release' };
+  | { type: 'hold'; cause: HoldCause; reason: Reason }
+  | { type: 'release'; cause: HoldCause };
 
 export const notify = (params: Notice) => ({ type: 'notify', params }) as const;
 

@@ -22,7 +22,7 @@ export interface ResultFields<Name extends string = string> {
   id: string;
   specialist: Name;
   digest: Digest;
-  /** A later delegation with its id redid this work. Until then a result stands. */
+  /** A later delegation with its id redid this work, or a correction stopped it. Until then a result stands. */
   superseded: boolean;
   /** The last level that it signalled, or `low` if `verify` found a criterion unmet. */
   confidence?: Confidence;

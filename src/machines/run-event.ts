@@ -14,6 +14,7 @@ export type Phase =
   | 'converging'
   | 'arbitrating'
   | 'interrupted'
+  | 'steering'
   | 'synthesizing'
   | 'closing'
   | 'closed';
@@ -45,6 +46,12 @@ export type EventBody<TeamOutcome = Outcome> =
       traceparent?: string;
     }
   | { type: 'run.resumed'; team: string; traceparent?: string }
+  | {
+      type: 'run.steered';
+      text: string;
+      /** Set when a run's handle sent the correction. */
+      commandId?: string;
+    }
   | { type: 'phase.changed'; phase: Phase }
   | { type: 'route.changed'; from: Route; to: Route; reason: string }
   | { type: 'knowledge.recalled'; entries: { runId: string; approach: string; problemStatement: string }[] }
@@ -70,6 +77,8 @@ export type EventBody<TeamOutcome = Outcome> =
       error: Reason;
       /** Set when an answer was refused. */
       questionId?: string;
+      /** Set when a run's handle sent what was refused. */
+      commandId?: string;
     }
   | { type: 'run.waiting'; outcome: TeamOutcome }
   | { type: 'run.finished'; outcome: TeamOutcome };

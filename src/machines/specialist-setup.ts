@@ -65,7 +65,12 @@ export function nestedInput({ node, brief, outer, inputs = {} }: SpecialistConte
   return {
     node: { ...node, lineage: [...node.lineage, digest.handoff.to] },
     assignment: {
-      task: { ticket: digestToText(digest), attachments: inputs, constraints: outer.task.constraints },
+      task: {
+        ticket: digestToText(digest),
+        attachments: inputs,
+        constraints: outer.task.constraints,
+        corrections: [],
+      },
       team,
       startRoute: route,
       maxRoute: moveToward(team.maxRoute ?? 'deep', route, outer.maxRoute),

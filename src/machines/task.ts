@@ -7,4 +7,6 @@ export interface Task {
   attachments: Record<string, Json>;
   /** They reach every specialist at every depth word for word, whatever the digest says. */
   constraints: string[];
+  /** What the user has sent with `steer`, oldest first. Like the ticket, only the coordinator sees them. */
+  corrections: string[];
 }

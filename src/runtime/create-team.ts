@@ -5,10 +5,10 @@ import type { EnvelopeOverrides } from '../routes/envelope.js';
 import { requireShape } from '../values/check-shape.js';
 import { rejectBadAnswers, streamEvents } from './follow-run.js';
 import type { Coordinator, Policy } from './functions.js';
-import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from './prepare-run.js';
+import { localDriver } from './handles/local-driver.js';
+import { type AttachOptions, attachRun, type RunHandle, startRun } from './handles/run-handle.js';
+import { prepareResume, prepareRun, type TaskInput } from './prepare-run.js';
 import type { ResumeOptions, RunOptions } from './run-options.js';
-import { LocalBackend } from './runner/local-backend.js';
-import { runUntilSettled } from './runner/runner.js';
 import type { Specialist } from './specialist.js';
 import type { Store } from './store/store.js';
 import { DEFINITION, defineTeam, specialistSchema, type TeamDefinition } from './team-definition.js';
@@ -66,6 +66,8 @@ export interface TeamOptions<
    * @default 16
    */
   concurrency?: number;
+  /** Carries open runs over a rename: each old name of a specialist, with its name of today. */
+  renamed?: Record<string, string>;
 }
 
 /** A coordinator and its specialists, ready to run any number of tasks at once. To take any team, use `AnyTeam`. */
@@ -87,6 +89,16 @@ export interface Team<Output = unknown, TeamResult = Result, Context = unknown> 
     runId: string,
     options?: ResumeOptions<Context, Outcome<Output, TeamResult>>,
   ): Promise<Outcome<Output, TeamResult>>;
+  /** Starts a run in this process, and resolves with its handle once it is stored. The work goes on. */
+  start(
+    task: TaskInput,
+    options?: RunOptions<Context, Outcome<Output, TeamResult>>,
+  ): Promise<RunHandle<Outcome<Output, TeamResult>>>;
+  /** The handle of a stored run, in any process. It does no I/O, so a wrong id shows when the handle is used. */
+  attach(
+    runId: string,
+    options?: AttachOptions<Context, Outcome<Output, TeamResult>>,
+  ): RunHandle<Outcome<Output, TeamResult>>;
   /** The coordinator machine, for `createActor`, `invoke` or `useActor`. */
   readonly logic: TeamLogic<Context, Outcome<Output, TeamResult>>;
   /** The team as a specialist of another, whose store, scope, context, constraints, budget and slots it shares. */
@@ -122,13 +134,10 @@ export function createTeam<
   return teamFrom(defineTeam(options)) as never;
 }
 
-/** Drives a run in this process until it ends or waits. */
-export const runLocally = (team: TeamDefinition, run: PreparedRun): Promise<Outcome> =>
-  runUntilSettled(new LocalBackend(team, run), run.request, run.inspect);
-
 /** The command and the testing kit use it to run a team with another store, or with scripted functions. */
 export function teamFrom(definition: TeamDefinition): Team {
-  const drive = (run: PreparedRun) => runLocally(definition, run);
+  const driver = localDriver(definition);
+  const { drive } = driver;
   let logic: AnyStateMachine | undefined;
   const team: Team = {
     name: definition.config.name,
@@ -136,6 +145,8 @@ export function teamFrom(definition: TeamDefinition): Team {
     run: async (task, options) => drive(prepareRun(definition, task, options)),
     stream: (task, options) => streamEvents(() => prepareRun(definition, task, options), drive),
     resume: async (runId, options) => rejectBadAnswers(prepareResume(definition, runId, options), drive),
+    start: async (task, options) => startRun(definition, driver, prepareRun(definition, task, options)),
+    attach: (runId, options) => attachRun(definition, driver, prepareResume(definition, runId, options)),
     get logic() {
       logic ??= createTeamLogic(definition);
       return logic;

@@ -23,7 +23,7 @@ import {
   runOptionsSchema,
 } from './run-options.js';
 import type { RunRequest } from './runner/backend.js';
-import type { Batch, NewRun } from './store/store.js';
+import type { Batch, Journal, NewRun } from './store/store.js';
 import type { TeamDefinition } from './team-definition.js';
 
 /** A ticket, or a ticket with its material and constraints. */
@@ -35,6 +35,8 @@ export type TaskInput =
       attachments?: Record<string, unknown>;
       /** They reach every specialist at every depth word for word, whatever the digest says. */
       constraints?: readonly string[];
+      /** Corrections to the ticket, oldest first. `steer` adds to them. */
+      corrections?: readonly string[];
     };
 
 /** A call of `run` or `resume`, checked, with the team's defaults applied. */
@@ -54,6 +56,7 @@ const taskSchema = z.strictObject({
   ticket: z.string().check(z.regex(/\S/, 'must not be empty')),
   attachments: z.optional(anObject),
   constraints: z.optional(z.array(z.string())),
+  corrections: z.optional(z.array(z.string())),
 });
 
 export function prepareRun(team: TeamDefinition, task: unknown, given: unknown = {}): PreparedRun {
@@ -70,10 +73,21 @@ export function prepareRun(team: TeamDefinition, task: unknown, given: unknown =
   const budget = readBudget(defaults.budget, options.budget);
   const shared = resolve(defaults, options, options.runId ?? defaults.runId ?? randomId());
   const { runId, scope } = shared;
+  const { metadata = defaults.metadata } = options;
   return {
     ...shared,
     request: {
-      start: { runId, scope, team: config, task: readTask(task), route, maxRoute, budget, concurrency },
+      start: {
+        runId,
+        scope,
+        team: config,
+        task: readTask(task),
+        route,
+        maxRoute,
+        budget,
+        concurrency,
+        ...(metadata !== undefined && { metadata: toJson(metadata, 'metadata', 'metadata') }),
+      },
     },
   };
 }
@@ -96,19 +110,25 @@ export async function startTrace({ around, request, runId }: PreparedRun): Promi
 }
 
 /** What a store is told of a run with its first batch. */
-export function describeNewRun({ runId, scope, team, task }: RunConfig, first: Batch): NewRun {
+export function describeNewRun(
+  journal: Journal,
+  { runId, scope, team, task, metadata }: RunConfig,
+  first: Batch,
+): NewRun {
   return {
     runId,
     scope,
     team: team.name,
     title: clip(task.ticket, TITLE_LENGTH),
     createdAt: first.events[0]?.at ?? 0,
+    ...(metadata !== undefined && { metadata }),
+    ...(journal.search && { ticket: task.ticket }),
   };
 }
 
 /** Each listener gets its own copy of each event. */
 export function tellListeners({ listeners }: PreparedRun, events: RunEvent[]): void {
-  for (const event of events) for (const listener of listeners) contain(listener)(clone(event));
+  for (const event of events) for (const listener of [...listeners]) contain(listener)(clone(event));
 }
 
 function resolve(defaults: RunOptions, options: RunOptions, runId: string): Omit<PreparedRun, 'request'> {
@@ -148,5 +168,6 @@ function readTask(given: unknown): Task {
     ticket: toJson(task.ticket, 'ticket', 'ticket') as string,
     attachments: toJson(task.attachments ?? {}, 'attachments', 'attachments') as Task['attachments'],
     constraints: toJson(task.constraints ?? [], 'constraints', 'ticket') as string[],
+    corrections: toJson(task.corrections ?? [], 'corrections', 'ticket') as string[],
   };
 }

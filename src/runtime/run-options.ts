@@ -34,6 +34,8 @@ export interface RunOptions<Context = unknown, TeamOutcome = Outcome> {
   runId?: string;
   /** A user or tenant. Runs are keyed by it, recall never crosses it, and without one nothing is recalled. */
   scope?: string;
+  /** Your own facts about the run, as JSON of at most 4 kB. They come back in its summary. */
+  metadata?: Json;
   /** Reaches every function of the user's, and is never stored. */
   context?: Context;
   /** Hears each event once it is stored. If it throws, that is logged and the run goes on. */
@@ -80,6 +82,7 @@ export const runOptionFields = {
   abortSignal: z.optional(z.custom(hasMethod('addEventListener'), 'must be an AbortSignal')),
   runId: z.optional(aName),
   scope: z.optional(aName),
+  metadata: z.optional(z.unknown()),
   context: z.optional(z.unknown()),
   onEvent: z.optional(aFunction),
   inspect: z.optional(

@@ -1,11 +1,14 @@
 import type { AnyActorLogic, AnyActorRef, OutputFrom } from 'xstate';
 import { requireShape } from '../values/check-shape.js';
 import type { StandardSchema } from '../values/standard-schema.js';
-import type { Awaitable, Brief, ExecuteArgs } from './functions.js';
+import type { Awaitable, ExecuteArgs } from './functions.js';
 import { type SpecialistOptions, specialistSchema } from './team-definition.js';
 
-/** The input of a specialist that is the user's own actor logic. */
-export interface LogicInput extends Brief {
+/**
+ * The input of a specialist that is the user's own actor logic: what `execute` gets, with events in place of `send`
+ * and `inbox`. Its `context` is not enumerable, so copying the input into a machine shows it to no inspector.
+ */
+export interface LogicInput<Context = unknown> extends Omit<ExecuteArgs<Context>, 'send' | 'inbox'> {
   /** Send it signals, as events. */
   parent: AnyActorRef;
 }

@@ -17,6 +17,8 @@ export interface TeamDefinition {
   config: TeamConfig;
   coordinator: Coordinator;
   specialists: Map<string, SpecialistDefinition>;
+  /** Old names of specialists, each with its name of today. */
+  renamed: Map<string, string>;
   policies: Policy[];
   store: Store;
   concurrency: number;
@@ -107,6 +109,7 @@ const teamSchema = z.strictObject({
   ),
   routes: z.optional(z.strictObject({ fast: envelope, standard: envelope, deep: envelope })),
   concurrency: count(1),
+  renamed: z.optional(z.record(z.string(), z.string())),
 });
 
 export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
@@ -118,6 +121,7 @@ export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
     policy = [],
     routes,
     concurrency,
+    renamed = {},
     coordinator: _copy,
     ...defaults
   } = checked;
@@ -136,6 +140,7 @@ export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
         requireShape(specialistSchema, member, `specialist "${name}"`, 'invalid-team'),
       ]),
     ),
+    renamed: readRenamed(renamed, specialists),
     policies: [policy].flat() as Policy[],
     store: store ?? memoryStore(),
     concurrency: concurrency ?? DEFAULT_CONCURRENCY,
@@ -153,6 +158,17 @@ function checkNames(names: string[]): void {
       throw new SignalboxError('invalid-team', `Invalid team: the specialist's name "${name}" ${flaw}.`);
     seen.set(name.toLowerCase(), name);
   }
+}
+
+function readRenamed(renamed: Record<string, string>, specialists: object): Map<string, string> {
+  const refuse = (problem: string) => new SignalboxError('invalid-team', `Invalid team: renamed ${problem}.`);
+  for (const [from, to] of Object.entries(renamed)) {
+    if (Object.hasOwn(specialists, from))
+      throw refuse(`has "${from}" as an old name, but a specialist still has it`);
+    if (!Object.hasOwn(specialists, to))
+      throw refuse(`gives "${from}" the name "${to}", which no specialist has`);
+  }
+  return new Map(Object.entries(renamed));
 }
 
 /** A registered symbol, so that the command and the adapters can use a team made by another installed copy. Its number changes with `TeamDefinition`. */

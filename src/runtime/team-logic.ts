@@ -1,5 +1,7 @@
 import {
   type AnyActor,
+  type AnyActorScope,
+  type AnyMachineSnapshot,
   type AnyStateMachine,
   createMachine,
   fromCallback,
@@ -12,13 +14,14 @@ import type { TeamCommand } from '../machines/coordinator-events.js';
 import type { Outcome } from '../machines/outcome.js';
 import type { RunEvent } from '../machines/run-event.js';
 import { CHART_VERSION } from '../machines/version.js';
+import type { RunKey } from '../recall/knowledge.js';
 import { SignalboxError } from '../values/error.js';
 import { clone, isRecord } from '../values/json.js';
 import { contain } from './contain.js';
 import { boundCoordinator } from './core/bind-charts.js';
 import { assignmentOf, Core } from './core/core.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from './prepare-run.js';
-import type { ResumeOptions, RunOptions } from './run-options.js';
+import { aName, type ResumeOptions, type RunOptions } from './run-options.js';
 import { LocalBackend } from './runner/local-backend.js';
 import { Runner } from './runner/runner.js';
 import type { TeamDefinition } from './team-definition.js';
@@ -46,21 +49,25 @@ export type TeamLogic<Context = unknown, TeamOutcome = Outcome> = StateMachine<
   Record<never, never>
 >;
 
-/** How to start each actor's run. An inspector can read a machine's context, so the run's options are kept here. */
-const starters = new WeakMap<object, () => () => void>();
+/** Each actor's run, and how to start it. An inspector can read a machine's context, so the run's options are kept here. */
+const runs = new WeakMap<object, RunKey & { start(): () => void }>();
+
+const NOT_RESTORABLE = Symbol('not restorable');
 
 /** Lives as long as the root machine, so it ties the run to the starting and stopping of the actor. */
-const runnerLogic = fromCallback<{ type: string }, object>(({ input }) => starters.get(input)?.());
+const runnerLogic = fromCallback<{ type: string }, object>(({ input }) => runs.get(input)?.start());
 
 /** The coordinator's own chart and implementations, for an actor that runs this team. */
 export function createTeamLogic(team: TeamDefinition, chart = boundCoordinator): AnyStateMachine {
   const context = ({ input, self }: { input: unknown; self: AnyActor }) => {
     hideOptions(self);
     containListeners(self);
+    const core = new Core().attach(self);
+    if (input === NOT_RESTORABLE) return refuseOnStart(core);
     const run = prepare(team, input);
     if (run.inspect) inspectFromNowOn(self, run.inspect);
-    const core = new Core().attach(self);
-    starters.set(core.node.run, createStarter(new Runner(new LocalBackend(team, run), core), run));
+    const start = createStarter(new Runner(new LocalBackend(team, run), core), run);
+    runs.set(core.node.run, { runId: run.runId, scope: run.scope, start });
     const assignment = 'start' in run.request ? assignmentOf(run.request.start, CHART_VERSION) : undefined;
     return initialContext({ node: core.node, assignment });
   };
@@ -75,7 +82,7 @@ export function createTeamLogic(team: TeamDefinition, chart = boundCoordinator):
     { ...config, context, invoke } as never,
     { ...implementations, actors } as never,
   );
-  return Object.assign(machine, { restoreSnapshot });
+  return persistById(machine);
 }
 
 /** The run opens a tick after the actor starts, so that start, stop and start in one tick is one run. */
@@ -96,11 +103,36 @@ function createStarter(runner: Runner, { request }: PreparedRun): () => () => vo
   };
 }
 
-function restoreSnapshot(): never {
-  throw new SignalboxError(
-    'invalid-options',
-    'A team is not restored from a snapshot. Give team.logic the input { resume: runId }.',
-  );
+/** The store has the whole run, so a persisted snapshot only names it, and restoring one resumes it. */
+function persistById(machine: AnyStateMachine): AnyStateMachine {
+  const provide = machine.provide.bind(machine);
+  return Object.assign(machine, {
+    provide: (implementations: never) => persistById(provide(implementations)),
+    getPersistedSnapshot({ status, context }: AnyMachineSnapshot) {
+      const { runId, scope } = runs.get(context?.node?.run) ?? {};
+      return { status, runId, scope };
+    },
+    restoreSnapshot({ runId, scope }: Partial<RunKey>, actorScope: AnyActorScope) {
+      const isKey = aName.safeParse(runId).success && (scope === '' || aName.safeParse(scope).success);
+      return machine.getInitialSnapshot(
+        actorScope,
+        isKey ? { resume: runId, ...(scope && { scope }) } : NOT_RESTORABLE,
+      );
+    },
+  });
+}
+
+/** A parent never starts a child that failed while it was restored, and so would never hear of the failure. */
+function refuseOnStart(core: Core) {
+  const message = 'This snapshot of team.logic names no run. Give it the input { resume: runId } instead.';
+  const start = () => {
+    queueMicrotask(() =>
+      core.tellRoot({ type: 'run.refused', error: new SignalboxError('invalid-options', message) }),
+    );
+    return () => {};
+  };
+  runs.set(core.node.run, { runId: '', scope: '', start });
+  return initialContext({ node: core.node });
 }
 
 function prepare(team: TeamDefinition, input: unknown): PreparedRun {

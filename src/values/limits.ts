@@ -4,7 +4,13 @@ const KB = 1024;
 const MB = 1024 * KB;
 
 /** Sizes are UTF-8 bytes of JSON. */
-export const sizeLimits = { ticket: MB, attachments: 64 * MB, digest: 16 * KB, output: 4 * MB } as const;
+export const sizeLimits = {
+  ticket: MB,
+  attachments: 64 * MB,
+  digest: 16 * KB,
+  metadata: 4 * KB,
+  output: 4 * MB,
+} as const;
 export type SizeLimit = keyof typeof sizeLimits;
 
 export const MAX_JSON_DEPTH = 64;

@@ -3,6 +3,7 @@ import type { Outcome, Result } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { Team } from '../../runtime/create-team.js';
 import { rejectBadAnswers, streamEvents } from '../../runtime/follow-run.js';
+import { attachRun, type RunHandle, startRun } from '../../runtime/handles/run-handle.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from '../../runtime/prepare-run.js';
 import type { ResumeOptions, RunOptions } from '../../runtime/run-options.js';
 import { requireShape } from '../../values/check-shape.js';
@@ -41,6 +42,16 @@ export interface RemoteTeam<Output = unknown, TeamResult = Result> {
     runId: string,
     options?: RemoteResumeOptions<Outcome<Output, TeamResult>>,
   ): Promise<Outcome<Output, TeamResult>>;
+  /** Starts a workflow, and resolves with the run's handle once a worker has stored the run. */
+  start(
+    task: TaskInput,
+    options?: RemoteRunOptions<Outcome<Output, TeamResult>>,
+  ): Promise<RunHandle<Outcome<Output, TeamResult>>>;
+  /** The handle of a stored run. A command for a run that has no workflow starts one. */
+  attach(
+    runId: string,
+    options?: Pick<RemoteRunOptions<Outcome<Output, TeamResult>>, 'scope' | 'onEvent'>,
+  ): RunHandle<Outcome<Output, TeamResult>>;
   /** Cancels a running or waiting run, whoever started it. For a finished run, returns its outcome. */
   cancel(runId: string, options?: { scope?: string }): Promise<Outcome<Output, TeamResult>>;
   /** Disconnects. Runs go on, and the calls that were following them reject with `aborted`. */
@@ -76,6 +87,8 @@ export async function connectTeam<Output, TeamResult, Context>(
     stream: (task, given) => streamEvents(() => prepareRun(definition, task, portable(given)), drive),
     resume: async (runId, given) =>
       rejectBadAnswers(prepareResume(definition, runId, portable(given)), drive),
+    start: async (task, given) => startRun(definition, runs, prepareRun(definition, task, portable(given))),
+    attach: (runId, given) => attachRun(definition, runs, prepareResume(definition, runId, portable(given))),
     cancel: async (runId, given) =>
       drive(prepareResume(definition, runId, { ...given, abortSignal: AbortSignal.abort() })),
     close: () => runs.close(),

@@ -12,6 +12,7 @@ import type { Reason } from '../../values/error.js';
 
 export const WORKFLOW = 'signalboxRun';
 export const REPORT_SIGNAL = 'report';
+export const COMMAND_SIGNAL = 'command';
 export const FEED_QUERY = 'feed';
 /** Marks the entry with which a workflow takes a run, so that a local `resume` leaves the run alone. */
 export const BACKEND = 'temporal';
@@ -92,6 +93,7 @@ export interface JournalActivities {
   /** Returns the lease to go on with, which a retry may have changed. After the last batch there is none. */
   commitBatch(commit: Commit): Promise<{ lease?: Lease }>;
   release(lease: Lease): Promise<void>;
+  removeCommand(run: RunKey, id: string): Promise<void>;
 }
 
 export interface CallActivities {

@@ -17,9 +17,8 @@ export const startSpecialists = assign(({ context, self, spawn }) => {
   const { node, assignment, envelope, round, draft } = context;
   const { route } = envelope;
   const planned = draft.plan?.digests ?? [];
-  const digests = planned.map(({ digest }) => digest);
   const delegations = advance(
-    addDelegations(context.delegations, digests, { key: node.key, round: round.number, route }),
+    addDelegations(context.delegations, planned, { key: node.key, round: round.number, route }),
   );
   const before = delegations.slice(0, context.delegations.length);
   const added = delegations.slice(before.length);

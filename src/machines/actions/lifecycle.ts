@@ -31,13 +31,13 @@ export const holdCallsForBudget = enqueueActions(({ context, event, enqueue }) =
   assertEvent(event, 'budget.updated');
   const reason = describeSpentLimit(event.budget, findSpentLimit(event.budget, event.usage) ?? 'cost');
   enqueue.assign({ ending: { ...context.ending, overBudget: reason } });
-  enqueue(notify({ type: 'hold', reason }));
+  enqueue(notify({ type: 'hold', cause: 'budget', reason }));
 });
 
 /** `resume` has raised the budget. */
 export const releaseCalls = enqueueActions(({ context, enqueue }) => {
   enqueue.assign({ ending: { ...context.ending, overBudget: undefined } });
-  enqueue(notify({ type: 'release' }));
+  enqueue(notify({ type: 'release', cause: 'budget' }));
 });
 
 export const stopForBudget = enqueueActions(({ context, event, enqueue }) => {

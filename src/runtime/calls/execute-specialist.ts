@@ -40,7 +40,7 @@ export async function executeSpecialist(
           send,
           inbox: createInbox(session),
         });
-      if (logic) return runLogic(logic, brief, session, send);
+      if (logic) return runLogic(logic, brief, { ...toolkit, earlier: clone(args.earlier) }, session, send);
       throw new SignalboxError('wrong-team', `The team no longer has a specialist "${name}".`, {
         retryable: false,
       });

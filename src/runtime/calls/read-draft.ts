@@ -60,7 +60,7 @@ export function readDraft(
   if (plan.flaws) return reject(plan.flaws.map((flaw) => ({ code: 'malformed', ...flaw })));
   const route = moveToward(plan.value.route ?? args.route, args.route, args.maxRoute);
   const verdict = checkPlan(plan.value.delegate, {
-    ticket: args.task.ticket,
+    ticket: [args.task.ticket, ...args.task.corrections].join('\n'),
     attachments: Object.keys(args.task.attachments),
     specialists: [...team.specialists.keys()],
     standing: args.results

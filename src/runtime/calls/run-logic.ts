@@ -13,6 +13,7 @@ import type { CallSession } from './session.js';
 export function runLogic(
   logic: AnyActorLogic,
   brief: Brief,
+  { context, ...toolkit }: Omit<LogicInput, keyof Brief | 'parent'>,
   session: CallSession,
   send: (signal: Signal) => void,
 ): Promise<unknown> {
@@ -26,8 +27,10 @@ export function runLogic(
       }
     });
 
-    const input: LogicInput = { ...brief, parent };
+    const input = Object.defineProperty({ ...brief, ...toolkit, parent }, 'context', { value: context });
     const actor = createActor(logic, { id: 'logic', parent, input });
+    // XState sends an actor's input to every inspector when it starts. The logic has read its own by now.
+    Object.assign(actor.options, { input: { ...brief, parent } });
     parent.send({ type: ADOPT_CHILD, child: actor });
     actor.subscribe({ complete: () => resolve(actor.getSnapshot().output), error: reject });
     session.onEnd(() => stopTree(actor));

@@ -49,6 +49,8 @@ export class CallSession implements Call {
   readonly #readers = new Set<() => void>();
   /** Steps that began after the last question. An earlier one may itself be waiting for that answer. */
   readonly #busySteps = new Set<object>();
+  /** Every step in progress. */
+  readonly #steps = new Set<{ isAction: boolean }>();
   #saidIdle = false;
   #stopping: (StopRequest & { spends: number }) | undefined;
   #ended: SignalboxError | 'returned' | undefined;
@@ -76,8 +78,9 @@ export class CallSession implements Call {
         return this.#end(toError(message.reason));
       case 'stop':
         this.#stopping = { ...message, spends: 0 };
-        if (message.graceMs === 0) return this.#stopUnlessReturning();
-        return void this.onEnd(this.environment.clock.setTimer(message.graceMs, () => this.#stop()));
+        if (message.graceMs > 0)
+          this.onEnd(this.environment.clock.setTimer(message.graceMs, () => this.#stop()));
+        return this.#stopUnlessReturning();
       case 'signal':
         this.#mailbox.add(message.signal);
         return this.#readers.values().next().value?.();
@@ -86,7 +89,7 @@ export class CallSession implements Call {
           .get(message.name)
           ?.resolve(message.type === 'answer' ? message.answer : null);
         this.#waiters[message.type].delete(message.name);
-        if (this.#stopping?.graceMs === 0) this.#stopUnlessReturning();
+        this.#stopUnlessReturning();
     }
   }
 
@@ -100,7 +103,8 @@ export class CallSession implements Call {
       this.#sayIfIdle();
     }
     // One more payment may be for work that was already done. A second is new work.
-    if (message.type === 'spend' && this.#stopping && ++this.#stopping.spends > 1) this.#stop();
+    if (message.type === 'spend' && this.#stopping && !this.#stopping.waitFor && ++this.#stopping.spends > 1)
+      this.#stop();
   }
 
   /** Says something, and resolves with the runner's reply to it. */
@@ -120,15 +124,21 @@ export class CallSession implements Call {
     this.#hear({ type: 'failed', error: { code, message }, retryable });
   }
 
-  /** Throws if the call may start no more work. Returns a function to call when the step has ended. */
-  beginStep(): () => void {
-    if (this.#stopping) this.#stop();
+  /** Returns a function to call when the step has ended. A call that must stop gets a promise that rejects when it has. */
+  beginStep(isAction: boolean): (() => void) | Promise<never> {
+    if (this.#stopping && !this.#awaitsStep) this.#stop();
     this.throwIfEnded();
-    const step = {};
+    if (this.#stopping) return new Promise((_resolve, reject) => this.onEnd(reject));
+    const step = { isAction };
+    this.#steps.add(step);
     this.#busySteps.add(step);
     if (this.#saidIdle) this.say({ type: 'idle', idle: false });
     this.#saidIdle = false;
-    return () => this.#busySteps.delete(step) && this.#sayIfIdle();
+    return () => {
+      this.#steps.delete(step);
+      if (this.#busySteps.delete(step)) this.#sayIfIdle();
+      this.#stopUnlessReturning();
+    };
   }
 
   /** Runs `work` once it is certain that this process still holds the run. Usually that is at once. */
@@ -172,7 +182,19 @@ export class CallSession implements Call {
 
   /** A function that needs nothing more from outside returns before this looks, however many promises that takes. */
   #stopUnlessReturning(): void {
-    afterMicrotasks(() => this.#waiters.stored.size === 0 && this.#stop());
+    // Without `waitFor`, a call with time of its own may use all of it.
+    if (!this.#stopping || (this.#stopping.graceMs > 0 && !this.#stopping.waitFor)) return;
+    afterMicrotasks(() => this.#waiters.stored.size === 0 && !this.#awaitsStep && this.#stop());
+  }
+
+  /** Whether a step is in progress that the request to stop lets finish. */
+  get #awaitsStep(): boolean {
+    const { waitFor, graceMs = 0 } = this.#stopping ?? {};
+    return (
+      waitFor !== undefined &&
+      graceMs > 0 &&
+      [...this.#steps].some(({ isAction }) => isAction || waitFor === 'steps')
+    );
   }
 
   #stop(): void {

@@ -1,6 +1,7 @@
 import { SignalboxError, toReason } from '../../values/error.js';
 import type { CallRequest, FromCall } from '../core/commands.js';
 import type { Call } from '../runner/backend.js';
+import { schemaIdOf } from '../schema-id.js';
 import type { TeamDefinition } from '../team-definition.js';
 import { performers, teamsAlong } from './perform-effect.js';
 import { type CallEnvironment, CallSession } from './session.js';
@@ -20,7 +21,11 @@ async function perform(session: CallSession): Promise<void> {
   const { effect, lineage } = session.request;
   try {
     const team = teamsAlong(session.environment.team, lineage).at(-1) as TeamDefinition;
-    session.say({ type: 'done', value: await performers[effect.name](session, team, effect.args as never) });
+    const value = await performers[effect.name](session, team, effect.args as never);
+    const outputSchema =
+      effect.name === 'execute' &&
+      schemaIdOf(team.specialists.get(effect.args.digest.handoff.to)?.outputSchema);
+    session.say({ type: 'done', value, ...(outputSchema && { outputSchema }) });
   } catch (thrown) {
     const error = toReason(thrown, effect.name === 'execute' ? 'specialist-failed' : 'coordinator-failed');
     if (['digest', 'verify', 'arbitrate', 'synthesize'].includes(effect.name))

@@ -100,7 +100,8 @@ class Keys {
         : { name: String(title), ...(input !== undefined && { input: cutValue(input) }) };
     const wrap = session.environment.around?.step;
     const run = async () => session.whileHeld(fn);
-    const endStep = session.beginStep();
+    const endStep = session.beginStep(action !== undefined);
+    if (endStep instanceof Promise) return endStep;
     try {
       // An action is on record before it runs, so that whoever redoes this work learns of it even after an abort.
       if (action) await this.#keepAction(name, { ...action, unfinished: true });

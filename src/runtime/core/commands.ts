@@ -80,6 +80,8 @@ export interface StopRequest {
   reason: Reason;
   /** How long it may wait for something other than the storing of its steps. */
   graceMs: number;
+  /** With this, it waits only for those of its actions, or of all its steps, that have begun. */
+  waitFor?: 'actions' | 'steps';
 }
 
 /** What a call in progress says. Nothing follows `done`, `failed` or `lost`. */

@@ -142,6 +142,11 @@ export class Core implements ChartListener {
     return this.takeStep();
   }
 
+  /** The context of the coordinator with this key, unless it has stopped. */
+  contextAt(key: string, path: string[]): CoordinatorContext | undefined {
+    return contextOf(this.#findCoordinator(key, path));
+  }
+
   takeStep(): Step {
     const step = this.#step;
     this.#step = { events: [], commands: [] };
@@ -190,9 +195,9 @@ export class Core implements ChartListener {
       case 'remember':
         return void this.#lessons.set(key, notice.lessons);
       case 'hold':
-        return this.jobs.hold(notice.reason);
+        return this.jobs.hold(notice.cause, notice.reason);
       case 'release':
-        return this.jobs.release();
+        return this.jobs.release(notice.cause);
     }
   }
 
@@ -209,17 +214,20 @@ export class Core implements ChartListener {
         this.ledger.spend(entry.key, entry.usage);
         return this.#tellBudget();
       case 'answer':
-        return this.#reply(this.questions.offer(entry.id, entry.answer));
+        return this.#reply(this.questions.offer(entry.id, entry.answer, entry.commandId));
+      case 'steer':
+        return this.tellRoot({ type: 'correction.stored', text: entry.text, commandId: entry.commandId });
       case 'stop':
         return this.tellRoot({ type: 'run.stop', stop: entry.stop });
       case 'timeUp':
         return this.tellRoot({ type: 'budget.timeUp', budget: this.#budget });
       case 'refused': {
-        const { error, questionId } = entry;
+        const { error, questionId, commandId } = entry;
         return this.#report([], {
           type: 'input.refused',
           error,
           ...(questionId !== undefined && { questionId }),
+          ...(commandId && { commandId }),
         });
       }
       case 'wait':
@@ -381,8 +389,7 @@ export class Core implements ChartListener {
     const { key, path, lineage } = job.node;
     const { name } = job.effect;
     const inbox = this.#inboxes.get(key)?.peek() ?? [];
-    const maxRoute =
-      name === 'digest' ? contextOf(this.#findCoordinator(key, path))?.assignment.maxRoute : undefined;
+    const maxRoute = name === 'digest' ? this.contextAt(key, path)?.assignment.maxRoute : undefined;
     return {
       effect: completeEffect(job, { ledger: this.ledger, inbox, maxRoute, lessons: this.#lessons }),
       runId: this.runId,
@@ -436,5 +443,5 @@ const contextOf = (actor: AnyActorRef | undefined): CoordinatorContext | undefin
 
 function wakesRun(entry: Entry): boolean {
   if (entry.type === 'signal') return entry.signal.type === 'signal.escalation';
-  return entry.type === 'answer' || entry.type === 'stop';
+  return entry.type === 'answer' || entry.type === 'steer' || entry.type === 'stop';
 }

@@ -22,6 +22,7 @@ export interface RunConfig {
   maxRoute: Route;
   budget: Budget;
   concurrency: number;
+  metadata?: Json;
   /** What `around.start` gave. */
   traceparent?: string;
 }
@@ -34,7 +35,8 @@ export interface Asking extends Omit<Question, 'id' | 'path'> {
 
 /** What a call reports that the journal keeps. `name` is the key that the function gave its step or question. */
 export type CallEntry =
-  | { type: 'done'; value: unknown }
+  /** `outputSchema` identifies the schema that checked a specialist's output. */
+  | { type: 'done'; value: unknown; outputSchema?: string }
   | { type: 'failed'; error: Reason; retryable: boolean }
   /** An action is about to run, or has thrown. */
   | { type: 'action'; name: string; action: Action }
@@ -64,15 +66,18 @@ interface Holder {
 /** `key` is the key of a delegation, or `''` for the root coordinator or the app. */
 export type EntryBody =
   | ({ type: 'start'; config: RunConfig } & Holder)
-  | ({ type: 'resume'; budget?: Budget; maxRoute?: Route } & Holder)
+  | ({ type: 'resume'; budget?: Budget; maxRoute?: Route; recovery?: true } & Holder)
   | (CallEntry & JobName)
   | { type: 'signal'; key: string; signal: CheckedSignal }
   | { type: 'spend'; key: string; usage: Usage }
-  | { type: 'answer'; id: string; answer: Json }
-  | { type: 'stop'; stop: Stop }
+  | { type: 'answer'; id: string; answer: Json; commandId?: string }
+  | { type: 'steer'; text: string; commandId?: string }
+  | { type: 'stop'; stop: Stop; commandId?: string }
+  /** The holder has handed the run over, so the next resume does not follow a crash. */
+  | { type: 'suspend' }
   | { type: 'timeUp' }
   /** The app sent something that the run could not take. */
-  | { type: 'refused'; error: Reason; questionId?: string }
+  | { type: 'refused'; error: Reason; questionId?: string; commandId?: string }
   /** `progress` events, which are not stored, may use the numbers up to `seq`. */
   | { type: 'reserve'; seq: number }
   /** Only in format 1: every call was idle. */

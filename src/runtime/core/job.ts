@@ -35,10 +35,6 @@ export function subjectOf({ name, args }: Effect, { path }: RunNode): string {
     case 'store':
     case 'dispatch':
       return `the plan for ${args.plan?.digests.map(({ digest }) => digest.handoff.id ?? digest.handoff.to)}`;
-    case 'execute':
-    case 'enter':
-    case 'verify':
-      return `${args.digest.handoff.to} as ${path.join('/')}`;
     case 'arbitrate':
       return `conflict ${args.conflict?.id}`;
     case 'judgeEscalation':

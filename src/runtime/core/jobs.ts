@@ -1,5 +1,6 @@
 import type { Effect } from '../../machines/effects.js';
 import type { RunNode } from '../../machines/node.js';
+import type { HoldCause } from '../../machines/notices.js';
 import { type Reason, SignalboxError } from '../../values/error.js';
 import {
   type CallRequest,
@@ -34,6 +35,8 @@ interface JobsOwner {
 
 /** The run's output has nothing after it to pay for, so its function gets a moment to finish. */
 const SYNTHESIS_GRACE_MS = 1000;
+/** After a correction, how long an action that has begun gets to finish. */
+const ACTION_GRACE_MS = 10_000;
 
 /** Only a specialist's own work holds a slot, so a nested team cannot starve its members. */
 const needsSlot = ({ effect }: Job) => effect.name === 'execute';
@@ -50,7 +53,7 @@ export class Jobs {
   readonly #open = new Map<string, Job>();
   readonly #counts = new Map<string, number>();
   #queue: Job[] = [];
-  #heldFor: Reason | undefined;
+  readonly #holds = new Map<HoldCause, Reason>();
 
   constructor(owner: JobsOwner) {
     this.#owner = owner;
@@ -142,16 +145,16 @@ export class Jobs {
     }
   }
 
-  hold(reason: Reason): void {
-    this.#heldFor = reason;
+  hold(cause: HoldCause, reason: Reason): void {
+    this.#holds.set(cause, reason);
     for (const job of this.all) {
       if (job.effect.name === 'backoff') this.restart(job);
-      else if (!usesStore(job.effect)) this.tell(job, stopRequest(job, reason));
+      else if (!usesStore(job.effect)) this.tell(job, this.#stopRequest(job));
     }
   }
 
-  release(): void {
-    this.#heldFor = undefined;
+  release(cause: HoldCause): void {
+    this.#holds.delete(cause);
   }
 
   /** Runs the queued jobs that can run, first come, first served. */
@@ -178,7 +181,10 @@ export class Jobs {
   #mayRun(job: Job): boolean {
     const { name } = job.effect;
     return (
-      !this.#heldFor || hasCall(job) || name === 'close' || (name === 'judgeOutput' && job.call !== 'stopped')
+      this.#holds.size === 0 ||
+      hasCall(job) ||
+      name === 'close' ||
+      (name === 'judgeOutput' && job.call !== 'stopped')
     );
   }
 
@@ -198,9 +204,16 @@ export class Jobs {
 
   #startCall(job: Job): void {
     const request = this.#owner.describeCall(job);
-    if (this.#heldFor && !usesStore(job.effect)) request.stop = stopRequest(job, this.#heldFor);
+    if (this.#holds.size > 0 && !usesStore(job.effect)) request.stop = this.#stopRequest(job);
     job.call = 'busy';
     this.#owner.command({ type: 'start', request, actor: job.actor });
+  }
+
+  #stopRequest({ effect }: Job): StopRequest {
+    const correction = this.#holds.get('correction');
+    if (correction) return { type: 'stop', reason: correction, graceMs: ACTION_GRACE_MS, waitFor: 'actions' };
+    const graceMs = effect.name === 'synthesize' ? SYNTHESIS_GRACE_MS : 0;
+    return { type: 'stop', reason: this.#holds.get('budget') as Reason, graceMs };
   }
 
   #requeue(job: Job): void {
@@ -230,8 +243,4 @@ export class Jobs {
     this.#counts.set(key, count);
     return `${key}.${count}`;
   }
-}
-
-function stopRequest({ effect }: Job, reason: Reason): StopRequest {
-  return { type: 'stop', reason, graceMs: effect.name === 'synthesize' ? SYNTHESIS_GRACE_MS : 0 };
 }

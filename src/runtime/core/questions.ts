@@ -16,11 +16,13 @@ export interface Asked {
   /** What an answer is bound to, besides the job and the name. */
   content: string;
   answer: Json | undefined;
+  /** The command that brought the answer, if one did. */
+  commandId?: string;
   accepted: boolean;
   state: 'unasked' | 'awaited' | 'offered';
 }
 
-/** The questions of a run tree: as its journal tells them. */
+/** The questions of a run tree, as its journal tells them. */
 export class Questions {
   #all: Asked[] = [];
   #count = 0;
@@ -50,7 +52,8 @@ export class Questions {
       const { id, path } = asked.question;
       Object.assign(asked, { answer: undefined, accepted: false });
       const error = { code: 'invalid-answer', message: `The answer to ${id} was refused: ${problem}` };
-      this.#report(path, { type: 'input.refused', error, questionId: id });
+      const { commandId } = asked;
+      this.#report(path, { type: 'input.refused', error, questionId: id, ...(commandId && { commandId }) });
     }
     asked.state = asked.answer === undefined ? 'awaited' : 'offered';
     return asked;
@@ -68,11 +71,18 @@ export class Questions {
     throw new SignalboxError('unknown-question', `${problem}. Open: ${open.join(', ') || 'none'}.`);
   }
 
+  /** Whether the question has an answer that its function has yet to accept or refuse. */
+  isChecking(id: string): boolean {
+    const asked = this.#byId(id);
+    return asked?.answer !== undefined && !asked.accepted;
+  }
+
   /** Returns the question if its function is waiting for this answer now. */
-  offer(id: string, answer: Json): Asked | undefined {
+  offer(id: string, answer: Json, commandId?: string): Asked | undefined {
     const asked = this.#byId(id);
     if (!asked) return undefined;
     asked.answer = answer;
+    asked.commandId = commandId;
     if (asked.state !== 'awaited') return undefined;
     asked.state = 'offered';
     return asked;

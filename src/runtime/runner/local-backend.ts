@@ -1,16 +1,20 @@
 import type { RunEvent } from '../../machines/run-event.js';
 import { SignalboxError } from '../../values/error.js';
 import { startCall } from '../calls/start-call.js';
+import { fitToTeam, onlyCancels } from '../check-team.js';
 import type { Clock } from '../clock.js';
 import type { CallRequest, EffectActor, FromCall } from '../core/commands.js';
 import { nextTurn } from '../event-loop.js';
 import { onAbort } from '../on-abort.js';
 import { describeNewRun, type PreparedRun, startTrace, tellListeners } from '../prepare-run.js';
+import { EventFeed } from '../store/event-feed.js';
+import { HeldRuns, nameOfRun } from '../store/held-runs.js';
 import { JournalWriter } from '../store/journal-writer.js';
 import {
   findRun,
   readBackend,
   readJournal,
+  requireTeam,
   type StoredRun,
   throwStoreFailure,
 } from '../store/read-journal.js';
@@ -30,6 +34,12 @@ export class LocalBackend implements Backend {
   readonly #writer: JournalWriter;
   #controls: RunControls | undefined;
   #stopListening: (() => void)[] = [];
+  #leave = (): void => {};
+  #onClosed = (): void => {};
+  /** The last stored event that has been published. */
+  #publishedSeq = 0;
+  /** The same, with progress. */
+  #lastSeq = 0;
   #closing: Promise<void> | undefined;
 
   constructor(team: TeamDefinition, run: PreparedRun) {
@@ -42,20 +52,20 @@ export class LocalBackend implements Backend {
   async open(controls: RunControls): Promise<StoredRun | undefined> {
     const { runId, scope, abortSignals, request } = this.#run;
     this.#controls = controls;
+    const { store, config } = this.#team;
+    const closed = new Promise<void>((resolve) => {
+      this.#onClosed = resolve;
+    });
+    this.#leave = HeldRuns.of(store).add({ runId, scope, team: config.name, controls, closed });
     this.#stopListening = abortSignals.map((signal) => onAbort(signal, controls.cancel));
     if ('start' in request) {
       await startTrace(this.#run);
       return undefined;
     }
 
-    const { store, config } = this.#team;
     await releases.get(store)?.get(this.#name);
     const { team, status } = await findRun(store, { runId, scope });
-    if (team !== config.name)
-      throw new SignalboxError(
-        'wrong-team',
-        `The run "${runId}" belongs to the team "${team}", not to "${config.name}".`,
-      );
+    requireTeam({ runId, team }, config.name);
     if (status === 'running' && (await readBackend(store.journal, { runId, scope }))) {
       throw new SignalboxError(
         'run-locked',
@@ -64,13 +74,22 @@ export class LocalBackend implements Backend {
     }
     if ((status === 'running' || status === 'waiting') && !this.#closing)
       await this.#writer.acquire({ runId, scope }).catch(throwStoreFailure);
-    return readJournal(store, { runId, scope });
+    const stored = await readJournal(store, { runId, scope });
+    this.#publishedSeq = this.#lastSeq = stored.lastEvent?.seq ?? 0;
+    return fitToTeam(this.#team, stored, {
+      check: !onlyCancels(request) && !abortSignals.some(({ aborted }) => aborted),
+    });
   }
 
   commit(batch: Batch): Promise<void> {
     const { request } = this.#run;
     if (this.#writer.lease || !('start' in request)) return this.#writer.append(batch);
-    return this.#writer.create(describeNewRun(request.start, batch), batch);
+    return this.#writer.create(describeNewRun(this.#team.store.journal, request.start, batch), batch);
+  }
+
+  removeCommand(id: string): void {
+    // A command that stays is recognized by its id when it comes again.
+    this.#team.store.commands?.remove({ scope: this.#run.scope, runId: this.#run.runId }, id).catch(() => {});
   }
 
   startCall(request: CallRequest, hear: (message: FromCall) => void, actor: EffectActor): Call {
@@ -79,6 +98,13 @@ export class LocalBackend implements Backend {
   }
 
   publish(events: RunEvent[]): void {
+    const { scope, runId } = this.#run;
+    const afterSeq = this.#publishedSeq;
+    // The ending of a halted run is not stored. It is known by its `seq`, which repeats the last one.
+    const news = events.filter(({ seq }, index) => seq > (events[index - 1]?.seq ?? this.#lastSeq));
+    this.#lastSeq = news.at(-1)?.seq ?? this.#lastSeq;
+    this.#publishedSeq = news.findLast(({ type }) => type !== 'progress')?.seq ?? afterSeq;
+    EventFeed.of(this.#team.store).publish({ scope, runId, afterSeq }, news, !this.#closing);
     tellListeners(this.#run, events);
   }
 
@@ -87,12 +113,17 @@ export class LocalBackend implements Backend {
     for (const stop of this.#stopListening) stop();
     const { store } = this.#team;
     const pending = releases.get(store) ?? new Map<string, Promise<void>>();
-    this.#closing = this.#writer.release().finally(() => pending.delete(this.#name));
+    if (this.#writer.lease) EventFeed.of(store).release(this.#run);
+    this.#closing = this.#writer.release().finally(() => {
+      if (pending.get(this.#name) === this.#closing) pending.delete(this.#name);
+      this.#leave();
+      this.#onClosed();
+    });
     releases.set(store, pending.set(this.#name, this.#closing));
     return this.#closing;
   }
 
   get #name(): string {
-    return JSON.stringify([this.#run.scope, this.#run.runId]);
+    return nameOfRun(this.#run);
   }
 }

@@ -13,6 +13,8 @@ export function readAppEvent(event: AnyEventObject): EntryBody {
     switch (event.type) {
       case 'run.cancel':
         return { type: 'stop', stop: CANCELLED };
+      case 'run.steer':
+        return { type: 'steer', text: readCorrection(event.text) };
       case 'question.answer':
         return { type: 'answer', id: String(event.id), answer: toJson(event.answer, 'answer', 'output') };
       case 'signal.attention':
@@ -27,6 +29,11 @@ export function readAppEvent(event: AnyEventObject): EntryBody {
   } catch (error) {
     return refusal(error, event.type === 'question.answer' ? String(event.id) : undefined);
   }
+}
+
+export function readCorrection(text: unknown): string {
+  if (typeof text === 'string' && text.trim()) return toJson(text, 'The correction', 'ticket') as string;
+  throw new SignalboxError('invalid-task', 'A correction must be text that is not empty.');
 }
 
 export const refusal = (error: unknown, questionId?: string): EntryBody => ({

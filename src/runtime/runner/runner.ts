@@ -1,4 +1,4 @@
-import { stop } from '../../machines/coordinator-context.js';
+import { type Stop, stop } from '../../machines/coordinator-context.js';
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import { CHART_VERSION } from '../../machines/version.js';
@@ -17,9 +17,11 @@ import { Core, type Step } from '../core/core.js';
 import { type Entry, type EntryBody, JOURNAL_FORMAT } from '../core/entry.js';
 import type { Inspect } from '../run-options.js';
 import type { StoredRun } from '../store/read-journal.js';
-import type { RunStatus } from '../store/store.js';
+import type { RunStatus, StoredCommand } from '../store/store.js';
 import type { Backend, Call, RunRequest } from './backend.js';
-import { CANCELLED, readAppEvent, refusal } from './read-app-event.js';
+import { CommandIntake } from './command-intake.js';
+import { CRASH_LOOP, isCrashLoop } from './crash-loop.js';
+import { CANCELLED, readAppEvent } from './read-app-event.js';
 import { Timers } from './timers.js';
 
 /** What has been applied and is not stored yet, and what may happen only once it is. */
@@ -28,6 +30,8 @@ interface Pending {
   events: RunEvent[];
   status?: RunStatus;
   afterCommit: (() => void)[];
+  /** The ids of the stored commands that these entries take. */
+  commandIds: string[];
 }
 
 /** A call that the core has asked for. It has no `handle` until its batch is stored. */
@@ -40,7 +44,13 @@ interface OpenCall {
 /** How many event numbers `progress` reserves at a time. */
 const RESERVED_SEQS = 1000;
 
-const nothingPending = (): Pending => ({ entries: [], events: [], afterCommit: [] });
+const nothingPending = (): Pending => ({ entries: [], events: [], afterCommit: [], commandIds: [] });
+
+const SUSPENDED = stop(
+  'failed',
+  'suspended',
+  'This process is shutting down. The run is stored, and another can resume it.',
+);
 
 /** Runs until the run ends or waits. Rejects for the caller's mistake. */
 export async function runUntilSettled(
@@ -67,6 +77,7 @@ export class Runner {
   /** Absent for `team.logic`, which stays alive while it waits, and tells the app through its machine. */
   readonly #caller: { resolve(outcome: Outcome): void; reject(error: unknown): void } | undefined;
   readonly #timers: Timers;
+  readonly #intake: CommandIntake;
   readonly #calls = new Map<string, OpenCall>();
   readonly #progress = new Map<string, string>();
   #queue: (() => void)[] = [];
@@ -78,6 +89,7 @@ export class Runner {
   #committing = false;
   /** The app has sent something that must be applied before the next call starts. */
   #interrupted = false;
+  #suspending = false;
   #position = 0;
   #at = 0;
   #seq = { last: 0, published: 0, reserved: 0 };
@@ -91,6 +103,7 @@ export class Runner {
     this.#core = core;
     this.#caller = caller;
     this.#timers = new Timers(backend.clock);
+    this.#intake = new CommandIntake(core);
     core.onStrayCommand = () => this.#state !== 'closed' && this.#collect(core.takeStep());
   }
 
@@ -98,13 +111,19 @@ export class Runner {
     try {
       const stored = await this.#backend.open({
         cancel: () => this.#cancel(),
+        command: (command) => this.#interrupt(() => this.#takeCommand(command)),
+        suspend: (timeoutMs) => this.#interrupt(() => this.#suspend(timeoutMs)),
         halt: (error) => this.#halt(error),
       });
       if (this.#state === 'closed') return;
       if (stored?.lastEvent?.type === 'run.finished')
         return await this.#finish([stored.lastEvent], stored.lastEvent.outcome);
       if (stored) this.#replay(stored);
-      this.#queue.unshift(...this.#firstEntries(request).map((entry) => () => this.#record(entry)));
+      const commands = ('resume' in request && request.resume.commands) || [];
+      this.#queue.unshift(
+        ...this.#firstEntries(request, stored).map((entry) => () => this.#record(entry)),
+        ...commands.map((command) => () => this.#takeCommand(command)),
+      );
       this.#state = 'live';
       this.#schedule();
     } catch (error) {
@@ -124,6 +143,7 @@ export class Runner {
     let seq = lastEvent?.seq ?? 0;
     for (const entry of entries) {
       this.#core.apply(entry);
+      this.#intake.note(entry);
       if (entry.type === 'reserve') seq = Math.max(seq, entry.seq);
     }
     this.#position = entries.length;
@@ -131,13 +151,19 @@ export class Runner {
     this.#seq = { last: seq, published: lastEvent?.seq ?? 0, reserved: seq };
   }
 
-  #firstEntries(request: RunRequest): EntryBody[] {
+  #firstEntries(request: RunRequest, stored: StoredRun | undefined): EntryBody[] {
     const holder = { format: JOURNAL_FORMAT, version: CHART_VERSION, backend: this.#backend.name };
     if ('start' in request) return [{ type: 'start', ...holder, config: request.start }];
-    const { answers, ...limits } = request.resume;
+    const { answers, commands = [], recovery, ...limits } = request.resume;
+    const hasStalled = recovery && this.#core.status === 'running';
+    if (recovery && !hasStalled && commands.length === 0)
+      throw new SignalboxError('run-locked', 'Another process has resumed the run already.');
     const news = Object.entries(answers).filter(([id, answer]) => this.#core.questions.isNew(id, answer));
     return [
-      { type: 'resume', ...holder, ...limits },
+      { type: 'resume', ...holder, ...limits, ...(hasStalled && { recovery }) },
+      ...(hasStalled && isCrashLoop(stored?.entries ?? [])
+        ? [{ type: 'stop', stop: CRASH_LOOP } as const]
+        : []),
       ...news.map(([id, answer]): EntryBody => ({ type: 'answer', id, answer })),
     ];
   }
@@ -161,7 +187,7 @@ export class Runner {
     this.#applyQueue();
     if (this.#committing || this.#state !== 'live') return;
 
-    const { entries, events, status, afterCommit } = this.#pending;
+    const { entries, events, status, afterCommit, commandIds } = this.#pending;
     this.#pending = nothingPending();
     const stored = events.filter(({ type }) => type !== 'progress');
     if (entries.length > 0 || stored.length > 0) {
@@ -179,8 +205,15 @@ export class Runner {
       this.#position += entries.length;
       this.#committing = false;
     }
+    for (const id of commandIds) this.#backend.removeCommand(id);
     this.#act(events, afterCommit);
     if (this.#hasPending) this.#schedule();
+    else if (
+      this.#suspending &&
+      this.#queue.length === 0 &&
+      ![...this.#calls.values()].some(({ handle }) => handle)
+    )
+      this.#endUnstored(SUSPENDED);
   }
 
   #act(events: RunEvent[], afterCommit: (() => void)[]): void {
@@ -228,6 +261,7 @@ export class Runner {
     this.#at = entry.at;
     const before = body.type === 'start' || body.type === 'resume' ? undefined : this.#core.status;
     this.#pending.entries.push(entry);
+    this.#intake.note(entry);
     this.#collect(this.#core.apply(entry));
     const { status, outcome } = this.#core;
     if (status !== before) this.#pending.status = status === 'ended' ? outcome?.status : status;
@@ -280,7 +314,7 @@ export class Runner {
   }
 
   #startCall(call: OpenCall, { request, actor }: Extract<Command, { type: 'start' }>): void {
-    if (call.aborted) return;
+    if (call.aborted || (this.#suspending && !usesStore(request.effect))) return;
     const hear = (message: FromCall) => call.aborted || this.#enqueue(() => this.#hear(call, message));
     call.handle = this.#backend.startCall(request, hear, actor);
     // The user's function may have stopped the run before `startCall` returned.
@@ -306,6 +340,8 @@ export class Runner {
       return call.aborted && !isUrgent(message.signal) ? undefined : this.#record({ ...message, key });
     if (call.aborted) return;
     if (endsCall(message)) this.#calls.delete(job);
+    // The job stays open in the journal, for the next holder.
+    if (message.type === 'lost' && this.#suspending) return;
     if (message.type === 'failed' && usesStore(effect))
       return this.#halt(new SignalboxError(message.error.code, message.error.message));
     this.#record({ ...message, job, subject });
@@ -329,17 +365,27 @@ export class Runner {
     });
   }
 
-  #takeFromApp(entry: EntryBody): void {
-    if (entry.type !== 'answer') return this.#record(entry);
-    let isNew: boolean;
-    try {
-      isNew = this.#core.questions.isNew(entry.id, entry.answer);
-    } catch (error) {
-      return this.#record(refusal(error, entry.id));
-    }
-    // The machine left `waiting` when it got the answer, and the next publication takes it back there.
-    if (isNew) this.#record(entry);
+  #takeFromApp(given: EntryBody): void {
+    const entry = this.#intake.entryFor(given);
+    if (entry) this.#record(entry);
+    // The machine left `waiting` when it got a repeated answer, and the next publication takes it back there.
     else this.#pending.afterCommit.push(() => this.#showMachine([]));
+  }
+
+  /** A command that is not taken now stays in the store, and comes again. */
+  #takeCommand(command: StoredCommand): void {
+    if (this.#suspending || this.#intake.mustWait(command)) return;
+    const entry = this.#intake.entryForCommand(command);
+    if (entry) this.#record(entry);
+    this.#pending.commandIds.push(command.id);
+  }
+
+  #suspend(timeoutMs: number): void {
+    if (this.#suspending) return;
+    this.#suspending = true;
+    this.#record({ type: 'suspend' });
+    const request = { type: 'stop', reason: SUSPENDED.reason, graceMs: timeoutMs, waitFor: 'steps' } as const;
+    for (const call of this.#calls.values()) if (!usesStore(call.request.effect)) call.handle?.tell(request);
   }
 
   #interrupt(arrival: () => void): void {
@@ -390,22 +436,21 @@ export class Runner {
     this.#caller?.resolve(outcome);
   }
 
-  /** The ending is not stored, so the run can be resumed. It repeats the last `seq`, and leaves the next one free. */
   #halt(error: unknown): void {
     if (this.#state === 'closed') return;
     const { code, message } = toReason(error, 'store-failed');
     if (code === 'run-exists' || this.#state === 'opening') return void this.#refuse(error);
+    if (code === 'run-locked' || code === 'limit-exceeded')
+      return this.#endUnstored(stop('failed', code, message));
+    const lost = this.#position === 0 ? 'The run was not created, so it cannot be resumed. ' : '';
+    this.#endUnstored(stop('failed', 'store-failed', `${lost}The store failed: ${message}`));
+  }
+
+  /** The ending is not stored, so the run can be resumed. It repeats the last `seq`, and leaves the next one free. */
+  #endUnstored(cause: Stop): void {
+    if (this.#state === 'closed') return;
     void this.close();
-    const speaksForItself = code === 'run-locked' || code === 'limit-exceeded';
-    const problem =
-      this.#position === 0
-        ? 'The run was not created, so it cannot be resumed. The store failed'
-        : 'The store failed';
-    const last = this.#core.halt(
-      speaksForItself
-        ? stop('failed', code, message)
-        : stop('failed', 'store-failed', `${problem}: ${message}`),
-    );
+    const last = this.#core.halt(cause);
     const seq = this.#lastEvents.at(-1)?.seq ?? this.#seq.published;
     if (last?.type === 'run.finished')
       void this.#finish([...this.#lastEvents, { ...last, seq }], last.outcome);

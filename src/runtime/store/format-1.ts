@@ -11,8 +11,15 @@ const MODEL_STEP = /^(model:\d+|.+:json:\d+|.+:check)$/;
 export function migrateFormat1(stored: JournalEntry): Entry {
   const { terms, site, ...entry } = stored as Entry & { terms?: RunConfig; site?: string };
   switch (entry.type) {
-    case 'start':
-      return { ...entry, version: 1, backend: site, config: terms as RunConfig };
+    case 'start': {
+      const config = terms as RunConfig;
+      return {
+        ...entry,
+        version: 1,
+        backend: site,
+        config: { ...config, task: { ...config.task, corrections: [] } },
+      };
+    }
     case 'resume':
       return { ...entry, version: 1, backend: site };
     case 'ask':

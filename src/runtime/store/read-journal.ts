@@ -22,6 +22,14 @@ export async function findRun(store: Store, run: RunKey): Promise<RunSummary> {
   return summary;
 }
 
+export function requireTeam({ runId, team }: Pick<RunSummary, 'runId' | 'team'>, expected: string): void {
+  if (team === expected) return;
+  throw new SignalboxError(
+    'wrong-team',
+    `The run "${runId}" belongs to the team "${team}", not to "${expected}".`,
+  );
+}
+
 export async function readJournal({ journal }: Store, run: RunKey): Promise<StoredRun> {
   const lastEvent = (await journal.readEvents(run).catch(throwStoreFailure)).at(-1);
   if (lastEvent?.type === 'run.finished') return { entries: [], lastEvent };

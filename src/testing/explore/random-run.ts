@@ -171,6 +171,7 @@ export class RandomRun {
       ...[answer, answer, answer, wait, wait, crash, crash, crash, breakStore],
       () => tell(`the app sends attention to ${to}`, { type: 'signal.attention', to }),
       () => tell(`the app escalates (${reason})`, { type: 'signal.escalation', reason }),
+      () => tell('the user steers', { type: 'run.steer', text: 'A scripted correction.' }),
       () => tell('the caller cancels', { type: 'run.cancel' }),
     ];
     await pick(moves, act)();

@@ -13,7 +13,8 @@ export function assertCompletedMeetsBar(events: Events): void {
     const standing = new Map<string, Map<string, Result>>();
     for (const event of run) {
       const place = placeOf(event.path);
-      const reported = () => [...(standing.get(place)?.values() ?? [])];
+      const reported = () =>
+        [...(standing.get(place)?.values() ?? [])].filter(({ superseded }) => !superseded);
       if (event.type === 'delegation.started') {
         standing.delete(place);
       } else if (event.type === 'delegation.finished') {

@@ -40,14 +40,14 @@ export function assertNothingStartsAfterInterrupt(events: Events): void {
       } else if (event.type === 'phase.changed') {
         if (event.phase === 'interrupted') unheeded.delete(place);
         requireHeeded(place);
-        if (event.phase === 'interrupted' || event.phase === 'closing') halted.add(place);
+        if (['interrupted', 'steering', 'closing'].includes(event.phase)) halted.add(place);
         phases.set(place, event.phase);
       } else if (event.type === 'digest.accepted' || event.type === 'delegation.started') {
         halted.delete(place);
       } else if (event.type === 'run.finished') {
         requireHeeded('');
-        // A run whose store failed is told so, but has not ended: it can be resumed.
-        ended = !['store-failed', 'run-locked'].includes(event.outcome.reason?.code ?? '');
+        // A run whose store failed, or that was handed over, is told so, but has not ended: it can be resumed.
+        ended = !['store-failed', 'run-locked', 'suspended'].includes(event.outcome.reason?.code ?? '');
       }
     }
   });

@@ -1,5 +1,6 @@
 import type { Budget } from '../../machines/budget.js';
 import type { EffectName, Effects } from '../../machines/effects.js';
+import { usesStore } from '../../runtime/core/commands.js';
 import type { Job } from '../../runtime/core/job.js';
 import { MADE_UP } from '../script/stand-in.js';
 import { echoTicket } from '../script/write-digest.js';
@@ -7,6 +8,7 @@ import { TOKEN_BUDGET } from './list-setups.js';
 import {
   allFail,
   callDeadline,
+  correction,
   fails,
   handsOff,
   specialistDeviations,
@@ -56,7 +58,7 @@ const coordinatorDeviations: Deviation[] = [
   ),
   drafts(
     '$ makes one delegation wait on another',
-    ({ job, script }) => script.plan(job).delegate.length > 1 && script.plan(job, true),
+    ({ job, script }) => script.plan(job).delegate.length > 1 && script.plan(job, { chained: true }),
     [handsOff, fails],
   ),
   scripts('$ denies the plan', 'screen', (job) =>
@@ -82,6 +84,14 @@ const overspend = (job: Job) =>
     type: 'spend',
     usage: { inputTokens: TOKEN_BUDGET, outputTokens: 0, totalTokens: TOKEN_BUDGET, cost: 0 },
   });
+
+/** The calls stop when they are asked to. */
+const steer = ({ running }: Position) => [
+  correction,
+  ...running
+    .filter(({ effect }) => !usesStore(effect) && effect.name !== 'backoff')
+    .map((job) => say(job, { type: 'lost' })),
+];
 
 /** The wait aborted the function, so it starts again, asks again, and finds the answer. */
 const answer = (job: Job) => [
@@ -143,6 +153,20 @@ const outsideDeviations: Deviation[] = [
     send({ type: 'run.idle', questions: [] }),
     attention('coordinator'),
   ),
+  during(
+    'the user steers during $',
+    ['recall', 'digest', 'execute', 'synthesize', 'judgeOutput', 'close'],
+    steer,
+  ),
+  during('the user steers twice during $, which still finishes', ['execute'], (position) => {
+    const { job, script } = position;
+    return [correction, correction, done(job, script.valueOf(job)), ...steer(position).slice(1)];
+  }),
+  asks('and the user steers', 'execute', () => [correction]),
+  {
+    ...during('the user steers after the work is done', ['synthesize'], steer),
+    next: [drafts('$ asks for the same work again', ({ job, script }) => script.plan(job, { round: 1 }))],
+  },
   atRoot("a second run takes this run's id", 'recall', { type: 'reuseId' }),
 ];
 

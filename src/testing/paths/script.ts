@@ -93,8 +93,11 @@ export class Script {
   }
 
   /** Briefs as many of the team as the route allows. With `chained`, the second waits on the first. */
-  plan(job: Job, chained = false): Plan {
-    const { envelopes, route, round } = job.effect.args as Effects['digest']['args'];
+  plan(
+    job: Job,
+    { chained = false, round = (job.effect.args as Effects['digest']['args']).round } = {},
+  ): Plan {
+    const { envelopes, route } = job.effect.args as Effects['digest']['args'];
     const names = [...this.teamOf(job).specialists.keys()].slice(0, envelopes[route].maxDelegations);
     const depth = job.node.lineage.length;
     const handoffOf = (to: string, index: number) =>

@@ -3,6 +3,7 @@ import { type Deviation, done, failed, type Position, say, scripts, send, timedO
 
 const on: Deviation['on'] = ['execute'];
 export const summary = 'A scripted signal.';
+export const correction = send({ type: 'run.steer', text: 'A scripted correction.' });
 export const callDeadline = send({ type: 'signal.escalation', reason: 'deadline', summary });
 const evidence = ['A line of a log.'];
 
@@ -70,6 +71,7 @@ const arbitration: Deviation[] = [
 ];
 
 const judgements: Deviation[] = [
+  { text: 'the user steers before that is judged', on: ['judgeEscalation'], steps: () => [correction] },
   ...['deny', 'override'].map((verdict) =>
     scripts(`$ says ${verdict}`, 'judgeEscalation', (job) => done(job, { verdict })),
   ),

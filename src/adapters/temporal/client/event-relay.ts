@@ -22,7 +22,7 @@ export class EventRelay {
 
   /** Polls until `signal` fires, less often while nothing happens. A poll that fails is made up for by the next. */
   async follow(signal: AbortSignal): Promise<void> {
-    for (let pause = SHORTEST_PAUSE_MS; !signal.aborted; ) {
+    for (let pause = SHORTEST_PAUSE_MS; !signal.aborted && this.#run.listeners.length > 0; ) {
       await sleep(pause, undefined, { signal }).catch(() => {});
       const news = signal.aborted ? [] : await this.#poll().catch(() => []);
       if (!signal.aborted) this.#publish(news);

@@ -11,13 +11,17 @@ import {
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import type { Outcome } from '../../../machines/outcome.js';
-import { runLocally } from '../../../runtime/create-team.js';
+import { runLocally } from '../../../runtime/handles/local-driver.js';
+import type { RunDriver } from '../../../runtime/handles/send-command.js';
 import { type PreparedRun, startTrace } from '../../../runtime/prepare-run.js';
 import { findRun, runNotFound } from '../../../runtime/store/read-journal.js';
+import type { StoredCommand } from '../../../runtime/store/store.js';
 import { SignalboxError, toReason } from '../../../values/error.js';
 import { runExists, runLocked } from '../../sql/store-errors.js';
 import { type ClusterOptions, defaultQueueOf, type SharedTeam, unreachable } from '../cluster-options.js';
 import {
+  BACKEND,
+  COMMAND_SIGNAL,
   FEED_QUERY,
   type Feed,
   HISTORY_LIMITS,
@@ -38,7 +42,8 @@ const TRANSIENT = [4, 8, 14];
 type Handle = WorkflowHandle<(input: RunInput) => Promise<RunResult>>;
 
 /** Starts and follows the workflows of one team. */
-export class RemoteRuns {
+export class RemoteRuns implements RunDriver {
+  readonly backend = BACKEND;
   readonly #team: SharedTeam;
   readonly #options: ClusterOptions;
   readonly #client: Client;
@@ -73,6 +78,14 @@ export class RemoteRuns {
         await this.#deleteUnstarted(run);
       throw explained;
     }
+  }
+
+  async deliver(commands: StoredCommand[]): Promise<void> {
+    // A run that waits, or that a plain process holds, has no workflow. Its command is in the store for whoever takes it.
+    const signal = (command: StoredCommand) =>
+      this.#client.workflow.getHandle(workflowIdOf(command)).signal(COMMAND_SIGNAL, command);
+    for (const command of commands)
+      await this.#client.withDeadline(Date.now() + QUERY_TIMEOUT_MS, () => signal(command)).catch(() => {});
   }
 
   async close(): Promise<void> {
@@ -198,9 +211,14 @@ export class RemoteRuns {
 const keyOf = ({ scope, runId }: PreparedRun) => ({ scope, runId });
 const isCancelled = (run: PreparedRun) => run.abortSignals.some((signal) => signal.aborted);
 
-/** Whether a `resume` has something to tell the run, which a workflow that is already driving it would not hear. */
+/** Whether a request needs a workflow of its own, because one that is already driving the run would not hear it. */
 function bringsNews({ request }: PreparedRun): boolean {
   if (!('resume' in request)) return false;
-  const { answers, budget = {} } = request.resume;
-  return Object.keys(answers).length > 0 || Object.keys(budget).length > 0;
+  const { answers, budget = {}, commands, recovery } = request.resume;
+  return (
+    commands !== undefined ||
+    recovery === true ||
+    Object.keys(answers).length > 0 ||
+    Object.keys(budget).length > 0
+  );
 }

@@ -31,7 +31,7 @@ async function createRun(journal: Journal, first: Batch, token: string, attempt:
   const mayBeOurs = attempt > 1 && !journal.idempotent;
   if (mayBeOurs && fingerprint(await journal.readEntries(run)) === fingerprint(first.entries))
     return journal.acquire(run);
-  return journal.create(describeNewRun(config, first), first, token);
+  return journal.create(describeNewRun(journal, config, first), first, token);
 }
 
 export const final = ({ code, message }: SignalboxError) =>

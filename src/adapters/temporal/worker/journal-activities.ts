@@ -1,5 +1,6 @@
 import { ApplicationFailure, activityInfo } from '@temporalio/activity';
 import type { RunKey } from '../../../recall/knowledge.js';
+import { fitToTeam, onlyCancels } from '../../../runtime/check-team.js';
 import type { RunRequest } from '../../../runtime/runner/backend.js';
 import { readBackend, readJournal } from '../../../runtime/store/read-journal.js';
 import type { Lease, Store } from '../../../runtime/store/store.js';
@@ -13,20 +14,26 @@ import { withHeartbeat } from './with-heartbeat.js';
 /** The errors that may go away by themselves. */
 const TRANSIENT = new Set(['store-failed', 'run-locked']);
 
-export function journalActivities(store: SharedTeam['store'], teams: string[]): JournalActivities {
+export function journalActivities(store: SharedTeam['store'], teams: SharedTeam[]): JournalActivities {
   const { journal } = store;
 
-  async function open({ run, team, opening: keys }: RunInput): Promise<Opened> {
-    if (!teams.includes(team)) {
+  async function open({ run, team, opening: keys, cancelled }: RunInput): Promise<Opened> {
+    const definition = teams.find(({ config }) => config.name === team);
+    if (!definition) {
       const { taskQueue } = activityInfo();
-      const message = `A worker on "${taskQueue}" has no team "${team}". It serves: ${teams.join(', ')}.`;
+      const message = `A worker on "${taskQueue}" has no team "${team}". It serves: ${teams.map(({ config }) => config.name).join(', ')}.`;
       throw new SignalboxError('wrong-team', message);
     }
     const request: RunRequest = JSON.parse((await getJson(store.payloads, run, keys)).toString());
     if ('start' in request) return { request };
     const lease = await acquire(store, run);
     try {
-      return { request, lease, stored: await readJournal(store, run) };
+      const check = !cancelled && !onlyCancels(request);
+      return {
+        request,
+        lease,
+        stored: await fitToTeam(definition, await readJournal(store, run), { check }),
+      };
     } catch (error) {
       await journal.release(lease).catch(() => {});
       throw error;
@@ -43,6 +50,7 @@ export function journalActivities(store: SharedTeam['store'], teams: string[]): 
         return {};
       }),
     release: (lease) => asActivity(() => journal.release(lease)),
+    removeCommand: (run, id) => asActivity(async () => store.commands?.remove(run, id)),
   };
 }
 

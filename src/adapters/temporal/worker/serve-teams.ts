@@ -10,6 +10,7 @@ import type { TeamWorker, TeamWorkerOptions } from '../team-worker.js';
 import { bundleWorkflow } from './bundle-workflow.js';
 import { callActivities } from './call-activities.js';
 import { journalActivities } from './journal-activities.js';
+import { recoverWorkflows } from './recover-workflows.js';
 
 const MAX_CONCURRENT_CALLS = 1000;
 
@@ -35,7 +36,7 @@ export async function serveTeams(
     {
       taskQueue,
       workflowBundle,
-      activities: journalActivities(store, [...environments.keys()]),
+      activities: journalActivities(store, teams),
       maxCachedWorkflows,
       // How long the runs that a dead worker had in memory wait for it.
       stickyQueueScheduleToStartTimeout: 3000,
@@ -60,9 +61,19 @@ export async function serveTeams(
   const workers = created.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
   const worker = runTogether(workers, connection);
   const failed = created.find((result) => result.status === 'rejected');
-  if (!failed) return { taskQueue, ...worker };
-  await worker.close();
-  throw unreachable(address, failed.reason);
+  try {
+    if (failed) throw unreachable(address, failed.reason);
+    const stopRecovery = await recoverWorkflows(teams, options);
+    const stopped = worker.stopped.finally(stopRecovery);
+    return {
+      taskQueue,
+      stopped,
+      close: () => Promise.all([stopRecovery(), worker.close()]).then(() => stopped),
+    };
+  } catch (error) {
+    await worker.close();
+    throw error;
+  }
 }
 
 /** When one stops they all do, since a worker that lacks one of its queues would strand its calls. */

@@ -23,6 +23,8 @@ export const journal: JournalActivities = {
   commitBatch: (commit) => patient.commitBatch(commit).catch(rethrow),
   // A lease that cannot be given back expires.
   release: (lease) => brief.release(lease).catch(() => {}),
+  // A command that stays is recognized by its id when it comes again.
+  removeCommand: (run, id) => brief.removeCommand(run, id).catch(() => {}),
 };
 
 function rethrow(error: unknown): never {

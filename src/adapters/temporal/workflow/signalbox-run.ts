@@ -6,8 +6,10 @@ import {
   setHandler,
 } from '@temporalio/workflow';
 import { runUntilSettled } from '../../../runtime/runner/runner.js';
+import type { StoredCommand } from '../../../runtime/store/store.js';
 import { toReason } from '../../../values/error.js';
 import {
+  COMMAND_SIGNAL,
   FEED_QUERY,
   type Feed,
   REPORT_SIGNAL,
@@ -25,6 +27,7 @@ import { WorkflowBackend } from './workflow-backend.js';
 export async function signalboxRun(input: RunInput): Promise<RunResult> {
   const backend = new WorkflowBackend(input);
   setHandler(defineSignal<[Report]>(REPORT_SIGNAL), (report) => backend.receive(report));
+  setHandler(defineSignal<[StoredCommand]>(COMMAND_SIGNAL), (command) => backend.command(command));
   setHandler(defineQuery<Feed, [number]>(FEED_QUERY), (afterSeq) => backend.feed(afterSeq));
   // Cancelling the workflow cancels the run, which has yet to abort its calls and store its outcome.
   CancellationScope.current().cancelRequested.catch(() => backend.cancel());

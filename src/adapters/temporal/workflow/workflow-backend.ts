@@ -3,7 +3,7 @@ import type { RunEvent } from '../../../machines/run-event.js';
 import type { CallRequest, FromCall } from '../../../runtime/core/commands.js';
 import type { Backend, Call, RunControls } from '../../../runtime/runner/backend.js';
 import type { StoredRun } from '../../../runtime/store/read-journal.js';
-import type { Batch, Lease } from '../../../runtime/store/store.js';
+import type { Batch, Lease, StoredCommand } from '../../../runtime/store/store.js';
 import { SignalboxError, toReason } from '../../../values/error.js';
 import {
   BACKEND,
@@ -71,6 +71,10 @@ export class WorkflowBackend implements Backend {
     await committing;
   }
 
+  removeCommand(id: string): void {
+    this.#unfinished.push(CancellationScope.nonCancellable(() => journal.removeCommand(this.#input.run, id)));
+  }
+
   startCall(request: CallRequest, hear: (message: FromCall) => void): Call {
     const id = `${workflowInfo().runId}/${this.#calls.size}`;
     const call = new RemoteCall(
@@ -105,6 +109,11 @@ export class WorkflowBackend implements Backend {
   cancel(): void {
     this.#cancelled = true;
     this.#controls?.cancel();
+  }
+
+  /** A command that comes before the run is open stays in the store, and a worker sends it again. */
+  command(command: StoredCommand): void {
+    this.#controls?.command(command);
   }
 
   receive(report: Report): void {
