@@ -1,6 +1,9 @@
 // Taken at import, so that a test's fake timers cannot stop a run. Browsers have no `setImmediate`.
 const setTask: (run: () => void) => unknown = globalThis.setImmediate ?? globalThis.setTimeout;
 
+/** For polling a store, which goes by real time too. */
+export const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout } = globalThis;
+
 /** How long runs may keep the event loop to themselves. A short run is never interrupted, however slow the machine. */
 const SLICE = { ms: 20, turns: 24 };
 

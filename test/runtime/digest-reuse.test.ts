@@ -11,7 +11,7 @@ const isPlainObject = (value) => value?.constructor === Object;
 function reusingFirstDigest({ logic }) {
   let first;
   function replaceDigests(value) {
-    if (!isPlainObject(value)) return value;
+    if (!isPlainObject(value) || 'lineage' in value) return value;
     if (!('problemStatement' in value))
       return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, replaceDigests(field)]));
     first ??= value;

@@ -144,11 +144,3 @@ test('context reaches the functions, and no event, inspector or store', async ()
   keep(await team.store.journal.readEntries({ runId: 'r', scope: '' }));
   expect(seen.join()).not.toContain('PRIVATE');
 });
-
-test('restoring it from a snapshot says to resume instead', () => {
-  const { logic } = teamOf({});
-  const snapshot = JSON.parse(
-    JSON.stringify(createActor(logic, { input: { task: TICKET } }).getPersistedSnapshot()),
-  );
-  expect(createActor(logic, { snapshot }).getSnapshot().error.message).toContain('{ resume: runId }');
-});

@@ -1,6 +1,7 @@
 import { SignalboxError } from '../../values/error.js';
 import { groupBy } from '../../values/group-by.js';
 import { contain } from '../contain.js';
+import { clearRealTimeout, setRealTimeout } from '../event-loop.js';
 import type { PreparedRun } from '../prepare-run.js';
 import { nameOfRun } from '../store/held-runs.js';
 import { eachRun } from '../store/list-runs.js';
@@ -42,7 +43,7 @@ export class Recovery {
   /** Takes no more runs. Those that it has taken go on. */
   async stop(): Promise<void> {
     this.#stopped = true;
-    clearTimeout(this.#timer);
+    clearRealTimeout(this.#timer);
     await this.#sweeping;
   }
 
@@ -59,7 +60,7 @@ export class Recovery {
       this.#isFailing = true;
     }
     if (this.#stopped) return;
-    this.#timer = setTimeout(() => {
+    this.#timer = setRealTimeout(() => {
       this.#sweeping = this.#sweep();
     }, SWEEP_MS);
   }

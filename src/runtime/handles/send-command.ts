@@ -1,6 +1,7 @@
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import { SignalboxError } from '../../values/error.js';
+import { clearRealTimeout, setRealTimeout } from '../event-loop.js';
 import type { PreparedRun } from '../prepare-run.js';
 import { randomId } from '../random-id.js';
 import type { RunCommand } from '../runner/command-intake.js';
@@ -49,7 +50,7 @@ export async function sendCommand(
   const finished = new AbortController();
   let adding: Promise<void> | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const pause = (ms: number) => new Promise((resolve) => (timer = setTimeout(resolve, ms)));
+  const pause = (ms: number) => new Promise((resolve) => (timer = setRealTimeout(resolve, ms)));
 
   async function offer(): Promise<void> {
     for (let ms = RETAKE_MS.first; !finished.signal.aborted; ms = Math.min(2 * ms, RETAKE_MS.longest)) {
@@ -81,7 +82,7 @@ export async function sendCommand(
     await Promise.race([watch(), offer()]);
   } finally {
     finished.abort();
-    clearTimeout(timer);
+    clearRealTimeout(timer);
     // A command that is left behind is harmless if it was taken, because the journal has its id.
     await adding?.then(() => commands.remove(stored, stored.id)).catch(() => {});
   }

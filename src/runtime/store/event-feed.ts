@@ -2,6 +2,7 @@ import type { RunEvent } from '../../machines/run-event.js';
 import type { RunKey } from '../../recall/knowledge.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone } from '../../values/json.js';
+import { clearRealTimeout, setRealTimeout } from '../event-loop.js';
 import { onAbort } from '../on-abort.js';
 import { nameOfRun } from './held-runs.js';
 import { runNotFound, throwStoreFailure } from './read-journal.js';
@@ -92,7 +93,7 @@ export class EventFeed {
       stopListening?.();
       followed.followers.delete(follower);
       if (followed.followers.size === 0) this.#followed.delete(name);
-      if (this.#followed.size === 0 && !this.#isWanted) clearTimeout(this.#timer);
+      if (this.#followed.size === 0 && !this.#isWanted) clearRealTimeout(this.#timer);
     }
   }
 
@@ -119,7 +120,7 @@ export class EventFeed {
   #pollSoon(): void {
     if (this.#isWanted) return;
     this.#isWanted = true;
-    clearTimeout(this.#timer);
+    clearRealTimeout(this.#timer);
     if (!this.#isPolling) queueMicrotask(() => this.#poll());
   }
 
@@ -155,7 +156,7 @@ export class EventFeed {
     }
     this.#isPolling = false;
     if (this.#isWanted) void this.#poll();
-    else if (this.#followed.size > 0) this.#timer = setTimeout(() => this.#poll(), POLL_MS);
+    else if (this.#followed.size > 0) this.#timer = setRealTimeout(() => this.#poll(), POLL_MS);
     else this.#failingSince = undefined;
   }
 }

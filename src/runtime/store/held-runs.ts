@@ -1,5 +1,5 @@
 import type { RunKey } from '../../recall/knowledge.js';
-import { nextTurn } from '../event-loop.js';
+import { clearRealTimeout, nextTurn, setRealTimeout } from '../event-loop.js';
 import type { RunControls } from '../runner/backend.js';
 import type { Store, StoredCommand } from './store.js';
 
@@ -42,7 +42,7 @@ export class HeldRuns {
     return () => {
       this.#runs.delete(run);
       if (this.#runs.size > 0) return;
-      clearTimeout(this.#timer);
+      clearRealTimeout(this.#timer);
       this.#timer = undefined;
     };
   }
@@ -74,7 +74,7 @@ export class HeldRuns {
   #schedulePoll(): void {
     const { commands } = this.#store;
     if (!commands || this.#timer !== undefined || this.#runs.size === 0) return;
-    const timer = setTimeout(async () => {
+    const timer = setRealTimeout(async () => {
       const runs = [...this.#runs].map(({ scope, runId }) => ({ scope, runId }));
       // A poll that fails is made up for by the next.
       this.deliver(await commands.list({ runs }).catch(() => []));
