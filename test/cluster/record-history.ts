@@ -5,7 +5,8 @@ import { hostname } from 'node:os';
 import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { connectTeam, startWorker } from 'xstate-signalbox/temporal';
-import { brief, innerTeamOf, lazy, TICKET, teamOf, untilAborted } from '../teams.js';
+import { TICKET } from '../teams.js';
+import { recordedTeam } from './recorded-team.js';
 import { startCluster } from './start-cluster.js';
 
 const cluster = await startCluster();
@@ -21,28 +22,7 @@ const store = {
   },
 };
 
-/** A refused digest, signals both ways, a step, a timeout, a nested team, a question and a large value. */
-const members = {
-  async scout({ send, inbox, progress }) {
-    progress('reading');
-    send({ type: 'signal.attention', to: ['schema'], summary: 'Look at 0042' });
-    return (await inbox.wait(60_000)).length;
-  },
-  async schema({ send, inbox, step }) {
-    await inbox.wait(60_000);
-    send({ type: 'signal.attention', to: ['scout'], summary: 'Seen' });
-    return step('dump', () => 'row\n'.repeat(2000));
-  },
-  slow: { execute: untilAborted, timeoutMs: 1500 },
-  probes: innerTeamOf({ probe: ({ ask }) => ask('replica', { text: 'Which replica?' }) }),
-};
-const team = teamOf(members, {
-  store,
-  digest: ({ rejections }) => ({
-    delegate: rejections.length ? Object.keys(members).map((name) => brief(name)) : [lazy('schema')],
-  }),
-});
-
+const team = recordedTeam({ store });
 const { address } = cluster;
 const worker = await startWorker(team, { address });
 const remote = await connectTeam(team, { address });
