@@ -118,7 +118,7 @@ test('a run outlives its client, and another client follows it to its end', asyn
 
   const second = await connectTeam(team, where);
   onTestFinished(() => second.close());
-  for (const news of [{ answers: { q1: true } }, { budget: { delegations: 10 } }])
+  for (const news of [{ answers: { q1: true } }, { budget: { delegations: 10 } }, { maxRoute: 'fast' }])
     await expect(second.resume('handed-over', news)).rejects.toMatchObject({ code: 'run-locked' });
   const outcome = await second.resume('handed-over', { onEvent: () => work.finish('done') });
 

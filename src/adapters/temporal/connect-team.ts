@@ -35,8 +35,8 @@ export interface RemoteTeam<Output = unknown, TeamResult = Result> {
     options?: RemoteRunOptions<Outcome<Output, TeamResult>>,
   ): AsyncIterable<RunEvent<Outcome<Output, TeamResult>>>;
   /**
-   * Goes on with a run that waits or was halted, and follows one that is running. Answers or a budget for a
-   * running one are the error `run-locked`. For a finished run, returns its outcome.
+   * Goes on with a run that waits or was halted, and follows one that is running. Answers, a budget or a
+   * `maxRoute` for a running one are the error `run-locked`. For a finished run, returns its outcome.
    */
   resume(
     runId: string,

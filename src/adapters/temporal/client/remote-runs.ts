@@ -214,10 +214,11 @@ const isCancelled = (run: PreparedRun) => run.abortSignals.some((signal) => sign
 /** Whether a request needs a workflow of its own, because one that is already driving the run would not hear it. */
 function bringsNews({ request }: PreparedRun): boolean {
   if (!('resume' in request)) return false;
-  const { answers, budget = {}, commands, recovery } = request.resume;
+  const { answers, budget = {}, maxRoute, commands, recovery } = request.resume;
   return (
     commands !== undefined ||
     recovery === true ||
+    maxRoute !== undefined ||
     Object.keys(answers).length > 0 ||
     Object.keys(budget).length > 0
   );
