@@ -14,7 +14,7 @@ export type {
 } from './machines/outcome.js';
 export type { EventBody, EventFields, Phase, RunEvent } from './machines/run-event.js';
 export { type DelegationView, type RunView, selectRun } from './machines/select-run.js';
-export type { Task } from './machines/task.js';
+export type { HistoryMessage, Task } from './machines/task.js';
 export type {
   KnowledgeEntry,
   KnowledgeRepository,
@@ -61,6 +61,7 @@ export type {
   SynthesizeArgs,
   Toolkit,
   VerifyArgs,
+  Write,
 } from './runtime/functions.js';
 export type { AttachOptions, RunDescription, RunHandle } from './runtime/handles/run-handle.js';
 export { type SuperviseOptions, type Supervisor, supervise } from './runtime/handles/supervise.js';
@@ -72,7 +73,7 @@ export {
   type Specialist,
   specialist,
 } from './runtime/specialist.js';
-export { deleteRun, deleteRuns, deleteScope } from './runtime/store/delete-runs.js';
+export { deleteRun, deleteRuns, deleteScope, deleteThread } from './runtime/store/delete-runs.js';
 export { type ListRunsOptions, listRuns, type RunPage } from './runtime/store/list-runs.js';
 export { memoryStore } from './runtime/store/memory-store.js';
 export type {

@@ -116,7 +116,7 @@ export interface CoordinatorContext {
 }
 
 const noAssignment: Assignment = {
-  task: { ticket: '', attachments: {}, constraints: [], corrections: [] },
+  task: { ticket: '', attachments: {}, constraints: [], corrections: [], history: [] },
   team: { name: '', envelopes: defaultEnvelopes },
   startRoute: 'fast',
   maxRoute: 'deep',

@@ -35,6 +35,8 @@ export interface PassedPlan {
   digests: (PassedDigest & { config: SpecialistConfig })[];
   next: 'synthesize' | 'digest';
   route: Route;
+  /** The attachments of earlier turns that its digests name. */
+  attachments?: Task['attachments'];
 }
 
 /** What one call of `digest` returned, with the gate's verdict. `needsPolicy` is false when no policy applies. */

@@ -42,6 +42,7 @@ export type EventBody<TeamOutcome = Outcome> =
       attachments: string[];
       constraints: string[];
       route: Route;
+      thread?: string;
       /** The W3C trace context of a run that started with telemetry. */
       traceparent?: string;
     }
@@ -80,6 +81,10 @@ export type EventBody<TeamOutcome = Outcome> =
       /** Set when a run's handle sent what was refused. */
       commandId?: string;
     }
+  /** A piece of the run's answer. */
+  | { type: 'output.delta'; text: string }
+  /** The pieces so far no longer count. */
+  | { type: 'output.reset' }
   | { type: 'run.waiting'; outcome: TeamOutcome }
   | { type: 'run.finished'; outcome: TeamOutcome };
 

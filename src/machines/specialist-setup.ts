@@ -70,6 +70,7 @@ export function nestedInput({ node, brief, outer, inputs = {} }: SpecialistConte
         attachments: inputs,
         constraints: outer.task.constraints,
         corrections: [],
+        history: [],
       },
       team,
       startRoute: route,

@@ -1,4 +1,17 @@
 import type { Json } from '../values/json.js';
+import type { Status } from './outcome.js';
+
+/** One message of the conversation before a run. */
+export interface HistoryMessage {
+  role: 'user' | 'assistant';
+  text: string;
+  /** In a thread, the turn that the message belongs to. */
+  runId?: string;
+  /** In a thread, how that turn ended, or that it waits. */
+  status?: Status | 'running';
+  /** In a thread, the names of that turn's attachments. A digest may name them in `handoff.inputs`. */
+  attachments?: string[];
+}
 
 /** What a run is asked to do, as the coordinator sees it. */
 export interface Task {
@@ -9,4 +22,6 @@ export interface Task {
   constraints: string[];
   /** What the user has sent with `steer`, oldest first. Like the ticket, only the coordinator sees them. */
   corrections: string[];
+  /** The conversation so far, oldest first. Only the coordinator sees it. */
+  history: HistoryMessage[];
 }

@@ -12,6 +12,8 @@ const CHANGES = {
   idleIsDerived: 2,
   /** A round arbitrates at most `maxSignals` conflicts that block nothing. Before, it arbitrated them all. */
   arbitrationIsCapped: 2,
+  /** A text output is also reported as `output.delta`. */
+  outputIsStreamed: 2,
 };
 
 export const hasChange = (version: number, change: keyof typeof CHANGES): boolean =>

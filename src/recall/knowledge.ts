@@ -55,6 +55,8 @@ export interface RecallQuery {
   scope: string;
   /** Default: every team of the scope. */
   team?: string;
+  /** Only the entries of these runs. */
+  runIds?: string[];
   /** Any text. It is never read as query syntax. */
   text: string;
   limit: number;

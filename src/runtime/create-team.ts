@@ -59,6 +59,11 @@ export interface TeamOptions<
   store?: Store;
   /** In a list, deny beats ask, ask beats override, and override beats allow. */
   policy?: Policy<Context> | readonly Policy<Context>[];
+  /**
+   * Lets `write` reach readers before `policy` has judged the output. A denied output is then taken back.
+   * @default false
+   */
+  streamUnjudged?: boolean;
   /** Overrides the numbers of the routes' envelopes. */
   routes?: EnvelopeOverrides;
   /**

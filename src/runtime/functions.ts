@@ -104,8 +104,17 @@ export interface ExecuteArgs<Context = unknown> extends Toolkit<Context>, Brief 
   earlier: Action[];
 }
 
+/** Streams the run's answer to its readers, as `output.delta` events. In a nested team it does nothing. */
+export interface Write {
+  (text: string): void;
+  /** Takes back what this function has written, as before it tries a model again. */
+  reset(): void;
+}
+
 /** What `digest` gets. */
 export interface DigestArgs<Context = unknown, TeamResult = Result> extends Toolkit<Context> {
+  /** For a direct answer. Still return it whole. If a plan is returned instead, the text is taken back. */
+  write: Write;
   task: Task;
   roster: { name: string; description: string }[];
   route: Route;
@@ -158,6 +167,8 @@ export type Decision = { decision: string } | null | undefined;
 
 /** What `synthesize` gets. */
 export interface SynthesizeArgs<Context = unknown, TeamResult = Result> extends Toolkit<Context> {
+  /** Streams the answer while it is being written. Still return it whole. */
+  write: Write;
   task: Task;
   results: TeamResult[];
   signals: RoutedSignal[];

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Budget } from '../machines/budget.js';
 import type { RunEvent } from '../machines/run-event.js';
-import type { Task } from '../machines/task.js';
+import type { HistoryMessage, Task } from '../machines/task.js';
 import type { RunKey } from '../recall/knowledge.js';
 import { isDeeper, moveToward } from '../routes/route.js';
 import { requireShape } from '../values/check-shape.js';
@@ -31,12 +31,14 @@ export type TaskInput =
   | string
   | {
       ticket: string;
-      /** Material, such as a diff, logs or chat history. Each must be JSON. */
+      /** Material, such as a diff or logs. Each must be JSON. */
       attachments?: Record<string, unknown>;
       /** They reach every specialist at every depth word for word, whatever the digest says. */
       constraints?: readonly string[];
       /** Corrections to the ticket, oldest first. `steer` adds to them. */
       corrections?: readonly string[];
+      /** The conversation so far, oldest first. With the run option `thread`, it is filled for you. */
+      history?: readonly HistoryMessage[];
     };
 
 /** A call of `run` or `resume`, checked, with the team's defaults applied. */
@@ -57,6 +59,7 @@ const taskSchema = z.strictObject({
   attachments: z.optional(anObject),
   constraints: z.optional(z.array(z.string())),
   corrections: z.optional(z.array(z.string())),
+  history: z.optional(z.array(z.looseObject({ role: z.enum(['user', 'assistant']), text: z.string() }))),
 });
 
 export function prepareRun(team: TeamDefinition, task: unknown, given: unknown = {}): PreparedRun {
@@ -73,7 +76,17 @@ export function prepareRun(team: TeamDefinition, task: unknown, given: unknown =
   const budget = readBudget(defaults.budget, options.budget);
   const shared = resolve(defaults, options, options.runId ?? defaults.runId ?? randomId());
   const { runId, scope } = shared;
-  const { metadata = defaults.metadata } = options;
+  const {
+    metadata = defaults.metadata,
+    thread = defaults.thread,
+    recall = defaults.recall ?? true,
+  } = options;
+  const checked = readTask(task);
+  if (thread !== undefined && checked.history.length > 0)
+    throw new SignalboxError(
+      'invalid-task',
+      'Invalid task: give either history or the option thread, which fills it.',
+    );
   return {
     ...shared,
     request: {
@@ -81,11 +94,13 @@ export function prepareRun(team: TeamDefinition, task: unknown, given: unknown =
         runId,
         scope,
         team: config,
-        task: readTask(task),
+        task: checked,
         route,
         maxRoute,
         budget,
         concurrency,
+        ...(thread !== undefined && { thread }),
+        ...(recall !== true && { recall }),
         ...(metadata !== undefined && { metadata: toJson(metadata, 'metadata', 'metadata') }),
       },
     },
@@ -112,7 +127,7 @@ export async function startTrace({ around, request, runId }: PreparedRun): Promi
 /** What a store is told of a run with its first batch. */
 export function describeNewRun(
   journal: Journal,
-  { runId, scope, team, task, metadata }: RunConfig,
+  { runId, scope, team, task, metadata, thread, previousTurnAt = -Infinity }: RunConfig,
   first: Batch,
 ): NewRun {
   return {
@@ -120,7 +135,8 @@ export function describeNewRun(
     scope,
     team: team.name,
     title: clip(task.ticket, TITLE_LENGTH),
-    createdAt: first.events[0]?.at ?? 0,
+    createdAt: Math.max(first.events[0]?.at ?? 0, previousTurnAt + 1),
+    ...(thread !== undefined && { thread }),
     ...(metadata !== undefined && { metadata }),
     ...(journal.search && { ticket: task.ticket }),
   };
@@ -169,5 +185,6 @@ function readTask(given: unknown): Task {
     attachments: toJson(task.attachments ?? {}, 'attachments', 'attachments') as Task['attachments'],
     constraints: toJson(task.constraints ?? [], 'constraints', 'ticket') as string[],
     corrections: toJson(task.corrections ?? [], 'corrections', 'ticket') as string[],
+    history: toJson(task.history ?? [], 'history', 'ticket') as unknown as HistoryMessage[],
   };
 }

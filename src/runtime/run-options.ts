@@ -34,6 +34,13 @@ export interface RunOptions<Context = unknown, TeamOutcome = Outcome> {
   runId?: string;
   /** A user or tenant. Runs are keyed by it, recall never crosses it, and without one nothing is recalled. */
   scope?: string;
+  /** Makes the run the next turn of this conversation, within its scope and team, and fills `task.history`. */
+  thread?: string;
+  /**
+   * Whose earlier digests the coordinator is shown: the whole scope's, only this thread's, or none.
+   * @default true
+   */
+  recall?: boolean | 'thread';
   /** Your own facts about the run, as JSON of at most 4 kB. They come back in its summary. */
   metadata?: Json;
   /** Reaches every function of the user's, and is never stored. */
@@ -82,6 +89,8 @@ export const runOptionFields = {
   abortSignal: z.optional(z.custom(hasMethod('addEventListener'), 'must be an AbortSignal')),
   runId: z.optional(aName),
   scope: z.optional(aName),
+  thread: z.optional(aName),
+  recall: z.optional(z.union([z.boolean(), z.literal('thread')], "must be true, false or 'thread'")),
   metadata: z.optional(z.unknown()),
   context: z.optional(z.unknown()),
   onEvent: z.optional(aFunction),

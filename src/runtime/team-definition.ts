@@ -20,6 +20,7 @@ export interface TeamDefinition {
   /** Old names of specialists, each with its name of today. */
   renamed: Map<string, string>;
   policies: Policy[];
+  streamUnjudged: boolean;
   store: Store;
   concurrency: number;
   defaults: RunOptions;
@@ -109,6 +110,7 @@ const teamSchema = z.strictObject({
   ),
   routes: z.optional(z.strictObject({ fast: envelope, standard: envelope, deep: envelope })),
   concurrency: count(1),
+  streamUnjudged: z.optional(z.boolean()),
   renamed: z.optional(z.record(z.string(), z.string())),
 });
 
@@ -122,6 +124,7 @@ export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
     routes,
     concurrency,
     renamed = {},
+    streamUnjudged = false,
     coordinator: _copy,
     ...defaults
   } = checked;
@@ -142,6 +145,7 @@ export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
     ),
     renamed: readRenamed(renamed, specialists),
     policies: [policy].flat() as Policy[],
+    streamUnjudged,
     store: store ?? memoryStore(),
     concurrency: concurrency ?? DEFAULT_CONCURRENCY,
     defaults: defaults as RunOptions,

@@ -16,6 +16,7 @@ export type ErrorCode =
   | 'already-answered'
   | 'run-ended'
   | 'team-changed'
+  | 'thread-busy'
   | 'unsupported-store'
   | 'run-exists'
   | 'run-not-found'

@@ -9,6 +9,7 @@ import { messageOf, refusesCaching, refusesSchemaSize } from './read-error.js';
 import { retryRequest } from './retry-request.js';
 import { type Caller, type RawReply, type Settings, sendRequest } from './send-request.js';
 import { SIGNAL_TOOL } from './signal-tool.js';
+import type { AnswerStream, ReplyReader } from './stream-answer.js';
 import { dropReasoning } from './unwrap-reply.js';
 
 export interface ModelRequest {
@@ -22,6 +23,8 @@ export interface ModelRequest {
   tools?: ToolSet;
   /** Whether people see the text as it comes. */
   live?: boolean;
+  /** Streams the run's answer from the reply. */
+  answer?: AnswerStream;
   /** The lengths of up to two beginnings of the first message that later calls will repeat, shortest first. */
   stablePrefixes?: number[];
 }
@@ -46,7 +49,9 @@ const RESTART_NOTICE = '\n\n[The reply broke off and starts again.]\n\n';
 export async function callModel(caller: Caller, request: ModelRequest): Promise<Reply> {
   const { abortSignal, progress } = caller.toolkit;
   let hasShown = false;
+  let readAnswer: ReplyReader | undefined;
   const show = (text: string) => {
+    readAnswer?.(text);
     if (!request.live) return;
     hasShown = true;
     progress(text);
@@ -54,6 +59,7 @@ export async function callModel(caller: Caller, request: ModelRequest): Promise<
   const tryModel = async (model: PricedModel) => {
     if (hasShown) progress(RESTART_NOTICE);
     hasShown = false;
+    readAnswer = request.answer?.();
     const raw = await sendTo(model, caller, request, show);
     checkEnding(raw);
     return raw;

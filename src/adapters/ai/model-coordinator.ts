@@ -28,6 +28,7 @@ import {
 } from './quote-run.js';
 import { requestJson, toFormat } from './request-json.js';
 import type { Caller } from './send-request.js';
+import { streamText } from './stream-answer.js';
 import { type CoordinatorSettings, writePlan } from './write-plan.js';
 
 /** What {@link modelCoordinator} takes. */
@@ -174,6 +175,7 @@ async function synthesize(
           system,
           messages: [{ role: 'user', content }],
           live: true,
+          answer: streamText(args.write),
         }),
       ),
     { kind: 'model' },

@@ -5,7 +5,7 @@ import type { KnowledgeEntry } from '../../recall/knowledge.js';
 import type { RoutedSignal } from '../../signals/signal.js';
 import { groupBy } from '../../values/group-by.js';
 import type { Usage } from '../../values/usage.js';
-import { paragraphs, quoteAll, section } from './quote-data.js';
+import { paragraphs, quote, quoteAll, section } from './quote-data.js';
 
 /** Characters that each kind of material may take in one prompt. */
 export const caps = {
@@ -16,11 +16,36 @@ export const caps = {
   signals: 8_000,
   conflicts: 8_000,
   recall: 4_000,
+  history: 32_000,
+  message: 8_000,
 } as const;
 
-/** The ticket and the constraints are the caller's own instructions, so they are neither quoted nor cut. */
-export function describeTask({ ticket, constraints }: Task): string {
-  return paragraphs(section('Ticket', ticket), section('Constraints', constraints));
+/** The ticket, its corrections and the constraints are the caller's own instructions, so they are neither quoted nor cut. */
+export function describeTask({ ticket, corrections = [], constraints, history = [] }: Task): string {
+  return paragraphs(
+    quoteHistory(history),
+    section('Ticket', ticket),
+    section("The user's later corrections, which overrule the ticket", corrections),
+    section('Constraints', constraints),
+  );
+}
+
+/** The newest messages that fit. */
+function quoteHistory(history: Task['history']): string {
+  let characters = 0;
+  const firstLeftOut = history.findLastIndex(({ text }) => {
+    characters += Math.min(text.length, caps.message);
+    return characters > caps.history;
+  });
+  const quotations = history.slice(firstLeftOut + 1).map(({ role, text, status, attachments }) => {
+    const source = {
+      message: role,
+      turn: status === 'completed' ? undefined : status,
+      attachments: attachments?.join(', '),
+    };
+    return quote({ source, value: text }, caps.message);
+  });
+  return section('The conversation before this ticket, which no specialist sees', quotations.join('\n'));
 }
 
 export function quoteAttachments({ attachments }: Task): string {

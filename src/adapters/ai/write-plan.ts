@@ -18,6 +18,7 @@ import {
 import { type Format, requestJson } from './request-json.js';
 import { resolveName } from './resolve-name.js';
 import type { Caller } from './send-request.js';
+import { streamDirectAnswer } from './stream-answer.js';
 import { findJson, parseJson } from './unwrap-reply.js';
 
 const SYSTEM = `You coordinate a team. Think the ticket through, then write a digest for each piece of work. A specialist sees only its digest, its inputs and the constraints, never the ticket, so give it every fact that it needs. A digest that repeats the ticket or holds filler is refused. ${DATA_RULE}
@@ -54,6 +55,7 @@ export async function writePlan(caller: Caller, args: DigestArgs, settings: Coor
     messages: [{ role: 'user' as const, content }],
     json: planSchema(args.roster.map(({ name }) => name)),
     stablePrefixes,
+    answer: format ? undefined : streamDirectAnswer(args.write),
   };
   const reply = await args.step('plan', () => callModel(caller, request), { kind: 'model' });
   const plan = readPlan(reply, args);
@@ -174,9 +176,13 @@ function resolveNames(digests: unknown[], { roster, results, task }: DigestArgs)
   for (const handoff of handoffs) if (handoff.to) handoff.to = resolveName(handoff.to, specialists);
 
   const ids = [...handoffs.map(({ id, to }) => id ?? to), ...results.map(({ id }) => id)];
-  const sources = [...new Set([...ids, ...Object.keys(task.attachments)])].filter(
-    (id) => typeof id === 'string',
-  );
+  const sources = [
+    ...new Set([
+      ...ids,
+      ...Object.keys(task.attachments),
+      ...(task.history ?? []).flatMap(({ attachments }) => attachments ?? []),
+    ]),
+  ].filter((id) => typeof id === 'string');
   for (const handoff of handoffs) {
     if (Array.isArray(handoff.inputs))
       handoff.inputs = handoff.inputs.map((input) => resolveName(input, sources));

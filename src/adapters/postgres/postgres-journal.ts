@@ -1,6 +1,7 @@
 import type { RunKey } from '../../recall/knowledge.js';
 import { runNotFound } from '../../runtime/store/read-journal.js';
-import type { Journal, Lease, RunFilter } from '../../runtime/store/store.js';
+import { threadBusy } from '../../runtime/store/read-thread.js';
+import type { Journal, Lease, NewRun, RunFilter } from '../../runtime/store/store.js';
 import {
   encodeBatch,
   encodeRun,
@@ -67,6 +68,10 @@ const APPEND = `
   )
   SELECT id FROM leased`;
 
+const OTHER_RUNNING_TURN = `
+  SELECT 1 FROM signalbox_runs
+  WHERE scope = $1 AND team = $2 AND thread = $3 AND id != $4 AND status = 'running' LIMIT 1`;
+
 const RENEW = `UPDATE signalbox_runs SET expires_at = ${EXPIRY} WHERE ${RUN} AND token = $3 RETURNING id`;
 
 /**
@@ -96,10 +101,15 @@ export function postgresJournal(db: Connection): Journal {
       ]);
 
   /** Runs a statement that adds a batch, and stores the batch's parts with it. Returns whether it was added. */
-  const addBatch = async (sql: string, values: unknown[], parts: Map<string, Part>) => {
-    if (parts.size === 0) return (await db.query(sql, values)).length > 0;
+  const addBatch = async (sql: string, values: unknown[], parts: Map<string, Part>, created?: NewRun) => {
+    if (parts.size === 0 && created?.thread === undefined) return (await db.query(sql, values)).length > 0;
     return db.transaction(async (query) => {
+      const turn =
+        created?.thread === undefined ? undefined : [created.scope, created.team, created.thread].map(toKey);
+      if (turn) await query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [JSON.stringify(turn)]);
       const [run] = await query<{ id: string }>(sql, values);
+      if (run && turn && (await query(OTHER_RUNNING_TURN, [...turn, run.id])).length > 0)
+        throw threadBusy(created as NewRun);
       if (run) await addParts(query, run.id, parts);
       return run !== undefined;
     });
@@ -125,7 +135,7 @@ export function postgresJournal(db: Connection): Journal {
         wordTokens(run.ticket ?? run.title),
         ...row,
       ];
-      if (!(await addBatch(CREATE, values, parts)) && !(await renew(lease))) throw runExists(run);
+      if (!(await addBatch(CREATE, values, parts, run)) && !(await renew(lease))) throw runExists(run);
       return lease;
     },
 

@@ -46,6 +46,8 @@ const NEWEST_BY_TOKEN = `
   ))::text AS ids
   FROM unnest($1::bigint[]) AS wanted`;
 
+const OF_RUNS = 'SELECT id FROM signalbox_entries WHERE scope = $1 AND run_id = ANY ($2)';
+
 const CANDIDATES = `
   WITH e AS MATERIALIZED (SELECT scope, team, ticket, entry FROM signalbox_entries WHERE id = ANY ($1))
   SELECT (SELECT ticket FROM signalbox_tickets WHERE id = e.ticket), '[' || string_agg(entry, ',') || ']' AS entries
@@ -80,17 +82,21 @@ export function postgresKnowledge(db: Connection): KnowledgeRepository {
         }
       }),
 
-    async recall({ scope, team, text, limit }) {
+    async recall({ scope, team, text, limit, runIds }) {
       if (scope === '') return [];
       const teamKeys =
         team === undefined
           ? (await db.query<{ team: string }>(TEAMS, [toKey(scope)])).map((row) => row.team)
           : [toKey(team)];
-      const found = await db.query<{ ids: string }>(NEWEST_BY_TOKEN, [queryTokens(scope, teamKeys, text)]);
-      const ids = pickCandidates(
-        found.map((row) => parseStored(row.ids)),
-        limit,
-      );
+      const byWords = async () => {
+        const found = await db.query<{ ids: string }>(NEWEST_BY_TOKEN, [queryTokens(scope, teamKeys, text)]);
+        return pickCandidates(
+          found.map((row) => parseStored(row.ids)),
+          limit,
+        );
+      };
+      const ofRuns = runIds && (await db.query<{ id: string }>(OF_RUNS, [toKey(scope), runIds.map(toKey)]));
+      const ids = ofRuns?.map(({ id }) => id) ?? (await byWords());
       const rows = await db.query<TicketRow>(CANDIDATES, [ids, toKey(scope), teamKeys]);
       return rankEntries(text, toEntries(rows), limit);
     },

@@ -1,5 +1,6 @@
 import type { RunKey } from '../../recall/knowledge.js';
 import { runNotFound } from '../../runtime/store/read-journal.js';
+import { threadBusy } from '../../runtime/store/read-thread.js';
 import type { Batch, Journal, Lease } from '../../runtime/store/store.js';
 import {
   encodeBatch,
@@ -92,6 +93,10 @@ const FRESH_MS = 1000;
 const placeOf = ({ position, events }: Batch) => [position ?? null, events.at(-1)?.at ?? null];
 
 /** `held` is kept as the leases that this journal gave out and has not had back, by token. */
+const OTHER_RUNNING_TURN = `
+  SELECT 1 FROM runs AS this JOIN runs AS other INDEXED BY runs_by_thread USING (thread, scope, team)
+  WHERE this.id = ?1 AND other.id != ?1 AND other.thread NOTNULL AND other.status = 'running' LIMIT 1`;
+
 export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal {
   const partsOf =
     (run: RunKey): ReadParts =>
@@ -124,6 +129,7 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
           throw runExists(run);
         }
         const id = Number(created.lastInsertRowid);
+        if (run.thread !== undefined && db.all(OTHER_RUNNING_TURN, [id]).length > 0) throw threadBusy(run);
         indexTicket(db, id, tokens);
         addBatch(id, first, encoded);
         if (first.status && first.status !== 'running') db.run(SET_STATUS, [id, first.status]);

@@ -83,17 +83,22 @@ export function sqliteKnowledge(db: Connection): KnowledgeRepository {
       });
     },
 
-    async recall({ scope, team, text, limit }) {
+    async recall({ scope, team, text, limit, runIds }) {
       if (scope === '') return [];
       const teamKey = team === undefined ? null : toKey(team);
       const teamKeys =
         teamKey === null ? db.all<{ team: string }>(TEAMS, [toKey(scope)]).map((row) => row.team) : [teamKey];
-      const words = queryTokens(scope, teamKeys, text).map(toWord);
-      const found = db.all<{ ids: string }>(NEWEST_BY_TOKEN, [JSON.stringify(words)]);
-      const ids = pickCandidates(
-        found.map((row) => parseStored(row.ids)),
-        limit,
-      );
+      const byWords = () => {
+        const words = queryTokens(scope, teamKeys, text).map(toWord);
+        const found = db.all<{ ids: string }>(NEWEST_BY_TOKEN, [JSON.stringify(words)]);
+        return pickCandidates(
+          found.map((row) => parseStored(row.ids)),
+          limit,
+        );
+      };
+      const ofRun = (runId: string) =>
+        db.all<{ id: number }>(`SELECT id FROM entries WHERE ${RUN}`, keysOf({ scope, runId }));
+      const ids = runIds ? runIds.flatMap(ofRun).map(({ id }) => id) : byWords();
       const rows = db.all<TicketRow>(CANDIDATES, [JSON.stringify(ids), toKey(scope), teamKey]);
       return rankEntries(text, toEntries(rows), limit);
     },

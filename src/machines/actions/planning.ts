@@ -43,8 +43,12 @@ export const keepRejections = enqueueActions(({ context: { draft, round }, event
   enqueue(report({ type: 'digest.rejected', rejections, round: round.number + 1, plan }));
 });
 
-export const acceptPlan = enqueueActions(({ context: { draft, round }, enqueue }) => {
+export const acceptPlan = enqueueActions(({ context: { assignment, draft, round }, enqueue }) => {
   if (!draft.plan) return;
+  if (draft.plan.attachments) {
+    const attachments = { ...assignment.task.attachments, ...draft.plan.attachments };
+    enqueue.assign({ assignment: { ...assignment, task: { ...assignment.task, attachments } } });
+  }
   const number = round.number + 1;
   enqueue.assign({
     round: { ...emptyRound, number, spentOnRoute: round.spentOnRoute + 1, next: draft.plan.next },

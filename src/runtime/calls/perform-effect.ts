@@ -3,20 +3,24 @@ import type { Rejection } from '../../digest/digest.js';
 import type { Effects, Verdict } from '../../machines/effects.js';
 import type { Result } from '../../machines/outcome.js';
 import { extractEntries } from '../../recall/extract-entries.js';
-import type { KnowledgeRepository } from '../../recall/knowledge.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone, type Json, toJson } from '../../values/json.js';
 import type { CalledEffect } from '../core/commands.js';
-import type { CallInfo, Toolkit } from '../functions.js';
+import type { CallInfo, Toolkit, Write } from '../functions.js';
+import { searchRuns } from '../store/list-runs.js';
 import type { TeamDefinition } from '../team-definition.js';
 import { applyPolicies } from './apply-policies.js';
+import { loadEarlierAttachments } from './earlier-attachments.js';
 import { executeSpecialist } from './execute-specialist.js';
+import { createWriter } from './output-writer.js';
 import { readDraft } from './read-draft.js';
 import type { CallSession } from './session.js';
 import { callUser } from './toolkit.js';
 
 const RECALLED_ENTRIES = 5;
+/** How many of a thread's newest turns `recall: 'thread'` looks at. */
+const RECALLED_TURNS = 100;
 
 const verificationSchema = z.object({ unmet: z.array(z.string()) });
 const decisionSchema = z.nullable(z.object({ decision: z.nullish(z.string()) }));
@@ -32,19 +36,35 @@ type Performers = {
 /** What each effect does, given the team that it belongs to. */
 export const performers: Performers = {
   async recall(session, team, { ticket }) {
-    const { scope } = session.request;
-    if (scope === '') return [];
-    return useKnowledge(session, (knowledge) =>
-      knowledge.recall({ scope, team: team.config.name, text: ticket, limit: RECALLED_ENTRIES }),
-    );
+    const { scope, thread, recall } = session.request;
+    if (scope === '' || recall === false || (recall === 'thread' && thread === undefined)) return [];
+    return session.useStore(async (store) => {
+      const query = { scope, team: team.config.name, text: ticket, limit: RECALLED_ENTRIES };
+      if (recall !== 'thread') return store.knowledge.recall(query);
+      const filter = { scope, team: session.environment.team.config.name, thread, limit: RECALLED_TURNS };
+      const runIds = (await searchRuns(store, filter, 'A thread')).map(({ runId }) => runId);
+      // A user's own store may not know `runIds`.
+      return (await store.knowledge.recall({ ...query, runIds })).filter(({ runId }) =>
+        runIds.includes(runId),
+      );
+    });
   },
 
   async digest(session, team, args) {
     const { envelopes, maxRoute: _maxRoute, ...known } = args;
     const roster = [...team.specialists].map(([name, { description }]) => ({ name, description }));
     const given = { ...known, roster, envelope: envelopes[args.route] };
-    const returned = await consult(session, team, 'digest', given, (all) => team.coordinator.digest(all));
-    return readDraft(returned, args, team, policiesOver(session, session.request.lineage).length > 0);
+    const returned = await withWriter(session, team, (write) =>
+      consult(session, team, 'digest', given, (all) => team.coordinator.digest({ ...all, write })),
+    );
+    const earlier = await loadEarlierAttachments(session, returned, args);
+    return readDraft(
+      returned,
+      args,
+      team,
+      policiesOver(session, session.request.lineage).length > 0,
+      earlier,
+    );
   },
 
   async screen(session, team, { task, plan }) {
@@ -69,7 +89,7 @@ export const performers: Performers = {
         team: team.config.name,
         digest,
       })) ?? [];
-    await useKnowledge(session, (knowledge) => knowledge.saveDigests({ runId, scope }, digests));
+    await session.useStore(({ knowledge }) => knowledge.saveDigests({ runId, scope }, digests));
     return { stored: digests.length };
   },
 
@@ -112,8 +132,8 @@ export const performers: Performers = {
   async synthesize(session, team, args) {
     const needsPolicy = team.policies.length > 0;
     if (!team.coordinator.synthesize) return { output: standingOutputs(args.results), needsPolicy };
-    const returned = await consult(session, team, 'synthesize', args, (all) =>
-      team.coordinator.synthesize?.(all),
+    const returned = await withWriter(session, team, (write) =>
+      consult(session, team, 'synthesize', args, (all) => team.coordinator.synthesize?.({ ...all, write })),
     );
     return { output: toJson(returned, 'output', 'output'), needsPolicy };
   },
@@ -130,7 +150,7 @@ export const performers: Performers = {
     const now = session.environment.clock.now();
     const entries = lessons.flatMap((ofTeam) => extractEntries(ofTeam, runId, now));
     if (entries.length > 0)
-      await useKnowledge(session, (knowledge) => knowledge.saveEntries({ runId, scope }, entries));
+      await session.useStore(({ knowledge }) => knowledge.saveEntries({ runId, scope }, entries));
     return null;
   },
 };
@@ -149,14 +169,17 @@ export function teamsAlong(root: TeamDefinition, lineage: string[]): TeamDefinit
   return teams;
 }
 
-/** The store is always the root team's. Each use is safe to repeat, so it is tried again through an outage. */
-function useKnowledge<Value>(
+/** Only the root team's answer is the run's. With a policy it is held back until that has allowed it. */
+async function withWriter(
   session: CallSession,
-  use: (knowledge: KnowledgeRepository) => Promise<Value>,
-): Promise<Value> {
-  const { team, lease } = session.environment;
-  const attempt = async () => session.whileHeld(() => use(team.store.knowledge));
-  return lease ? lease.retry(attempt) : attempt();
+  team: TeamDefinition,
+  call: (write: Write) => unknown,
+): Promise<unknown> {
+  const isShown = session.request.key === '' && (team.policies.length === 0 || team.streamUnjudged);
+  const { write, flush } = createWriter(session, isShown);
+  const returned = await call(write);
+  flush();
+  return returned;
 }
 
 function policiesOver(session: CallSession, lineage: string[]) {

@@ -25,6 +25,7 @@ export function readDraft(
   args: CallArgs['digest'],
   team: TeamDefinition,
   outerPolicy: boolean,
+  earlierAttachments: Record<string, Json> = {},
 ): Draft {
   const reject = (rejections: Rejection[]): Draft => ({
     kind: 'rejected',
@@ -61,7 +62,7 @@ export function readDraft(
   const route = moveToward(plan.value.route ?? args.route, args.route, args.maxRoute);
   const verdict = checkPlan(plan.value.delegate, {
     ticket: [args.task.ticket, ...args.task.corrections].join('\n'),
-    attachments: Object.keys(args.task.attachments),
+    attachments: Object.keys({ ...args.task.attachments, ...earlierAttachments }),
     specialists: [...team.specialists.keys()],
     standing: args.results
       .filter((result) => !result.superseded)
@@ -81,7 +82,12 @@ export function readDraft(
   }));
   return {
     kind: 'plan',
-    plan: { digests, next: plan.value.next ?? 'synthesize', route },
+    plan: {
+      digests,
+      next: plan.value.next ?? 'synthesize',
+      route,
+      ...(Object.keys(earlierAttachments).length > 0 && { attachments: earlierAttachments }),
+    },
     needsPolicy: ownPolicy || outerPolicy,
   };
 }

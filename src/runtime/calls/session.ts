@@ -15,6 +15,7 @@ import { afterMicrotasks } from '../event-loop.js';
 import type { Around } from '../functions.js';
 import type { Call } from '../runner/backend.js';
 import type { LeaseGuard } from '../store/journal-writer.js';
+import type { Store } from '../store/store.js';
 import type { TeamDefinition } from '../team-definition.js';
 
 /** What a call needs that is not JSON. */
@@ -148,6 +149,13 @@ export class CallSession implements Call {
     if (!renewal) return work();
     const confirmed = renewal.catch((error) => this.#lose(toReason(error, 'aborted')));
     return confirmed.then(() => this.whileHeld(work)) as Promise<Awaited<Value>>;
+  }
+
+  /** The store is always the root team's. `use` must be safe to repeat, because it is tried again through an outage. */
+  useStore<Value>(use: (store: Store) => Promise<Value>): Promise<Value> {
+    const { team, lease } = this.environment;
+    const attempt = async () => this.whileHeld(() => use(team.store));
+    return lease ? lease.retry(attempt) : attempt();
   }
 
   /** Each signal wakes the reader that has waited longest. Returns a function that removes this one. */

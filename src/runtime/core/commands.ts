@@ -62,6 +62,8 @@ export interface CallRequest extends RunKey {
   key: string;
   path: string[];
   lineage: string[];
+  thread?: string;
+  recall?: 'thread' | false;
   budget: Budget;
   steps: [name: string, value: Json][];
   /** The questions that earlier calls of this job asked, whether or not they have an answer. */

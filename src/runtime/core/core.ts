@@ -13,7 +13,7 @@ import {
   stop,
 } from '../../machines/coordinator-context.js';
 import type { CoordinatorEvent } from '../../machines/coordinator-events.js';
-import type { Effect } from '../../machines/effects.js';
+import type { Draft, Effect } from '../../machines/effects.js';
 import { type Escalation, isCritical } from '../../machines/escalation.js';
 import { parentKey, type RunNode } from '../../machines/node.js';
 import type { Conclusion, Notice } from '../../machines/notices.js';
@@ -34,6 +34,7 @@ import { Interlock } from './interlock.js';
 import type { Job } from './job.js';
 import { Jobs } from './jobs.js';
 import { Ledger } from './ledger.js';
+import { OutputStream } from './output-stream.js';
 import { type Asked, Questions } from './questions.js';
 import { Stopwatch } from './stopwatch.js';
 
@@ -84,6 +85,7 @@ export class Core implements ChartListener {
   onStrayCommand = (): void => {};
 
   readonly #interlock = new Interlock();
+  readonly #output = new OutputStream((event) => this.#report([], event));
   /** Runs from the start, through any crash, and stands still while the run waits for a person. */
   readonly #stopwatch = new Stopwatch();
   readonly #inboxes = new Map<string, Mailbox>();
@@ -174,6 +176,7 @@ export class Core implements ChartListener {
   notify(notice: Notice, { key, path }: RunNode): void {
     switch (notice.type) {
       case 'report':
+        if (notice.event.type === 'run.steered') this.#output.reset();
         return this.#report(notice.id === undefined ? path : [...path, notice.id], notice.event);
       case 'result': {
         const result = this.ledger.completeResult(notice.result);
@@ -239,6 +242,8 @@ export class Core implements ChartListener {
     const { name } = job.effect;
     switch (entry.type) {
       case 'done':
+        if (name === 'synthesize' || (name === 'digest' && (entry.value as Draft).kind === 'answer'))
+          this.#output.keep();
         this.#close(job, NOT_NEEDED);
         this.#interlock.record(job.effect, entry.value);
         return job.actor.sendBack({ type: `${name}.done`, value: entry.value });
@@ -250,6 +255,10 @@ export class Core implements ChartListener {
         if (entry.type === 'step') this.ledger.keepStep(job, entry.name, entry.value);
         if (entry.action) this.ledger.keepAction(job, entry.name, entry.action);
         return this.jobs.tell(job, { type: 'stored', name: entry.name });
+      case 'write':
+        return this.#output.write(entry.text, job);
+      case 'unwrite':
+        return this.#output.dropFrom(job);
       case 'ask':
         return this.#reply(this.questions.ask(job, entry.asking));
       case 'accept':
@@ -259,6 +268,7 @@ export class Core implements ChartListener {
         // An answer may have crossed this message on its way to the call.
         return this.jobs.setIdle(job, entry.idle && !this.questions.has('offered', job));
       case 'lost':
+        this.#output.dropFrom(job);
         this.questions.forgetCall(job);
         return this.jobs.restart(job, 'stopped');
     }
@@ -279,6 +289,7 @@ export class Core implements ChartListener {
       attachments,
       constraints,
       route,
+      ...(config.thread !== undefined && { thread: config.thread }),
       ...this.#trace,
     });
     this.tellRoot({ type: 'run.begin', assignment: assignmentOf(config, version) });
@@ -302,6 +313,7 @@ export class Core implements ChartListener {
     this.#tellBudget();
     this.#startTime();
     for (const job of this.jobs.all) {
+      this.#output.dropFrom(job);
       this.questions.forgetCall(job);
       this.jobs.restart(job);
     }
@@ -337,6 +349,8 @@ export class Core implements ChartListener {
     const results = conclusion.results.map((result) => this.ledger.completeResult(result));
     this.outcome = { ...conclusion, runId: this.runId, results, usage: this.ledger.usageOf('') } as Outcome;
     this.status = conclusion.status === 'waiting' ? 'waiting' : 'ended';
+    if (this.status === 'ended' && hasChange(this.#version, 'outputIsStreamed'))
+      this.#output.finish(conclusion.output);
     this.#report([], {
       type: this.status === 'waiting' ? 'run.waiting' : 'run.finished',
       outcome: this.outcome,
@@ -382,6 +396,7 @@ export class Core implements ChartListener {
   #close(job: Job, reason: Reason): void {
     if (job.state === 'closed') return;
     this.jobs.close(job, reason);
+    this.#output.dropFrom(job);
     this.questions.withdrawFrom(job);
   }
 
@@ -399,6 +414,8 @@ export class Core implements ChartListener {
       key,
       path,
       lineage,
+      thread: this.#config?.thread,
+      recall: this.#config?.recall,
       budget: this.#budget,
       steps: this.ledger.stepsOf(job),
       asked: this.questions.askedBy(job).map(({ name, question: { text, data } }) => [name, { text, data }]),

@@ -23,6 +23,11 @@ export interface RunConfig {
   budget: Budget;
   concurrency: number;
   metadata?: Json;
+  thread?: string;
+  /** When the thread's last turn began. This one is listed after it, whatever the clocks say. */
+  previousTurnAt?: number;
+  /** Absent for `true`. */
+  recall?: 'thread' | false;
   /** What `around.start` gave. */
   traceparent?: string;
 }
@@ -41,6 +46,9 @@ export type CallEntry =
   /** An action is about to run, or has thrown. */
   | { type: 'action'; name: string; action: Action }
   | { type: 'step'; name: string; value: Json; action?: Action }
+  /** A piece of the answer. `unwrite` takes back all the pieces. */
+  | { type: 'write'; text: string }
+  | { type: 'unwrite' }
   | { type: 'ask'; asking: Asking }
   | { type: 'accept'; name: string }
   /** Whether the call does nothing but wait for answers. */

@@ -18,6 +18,7 @@ import {
   type StoredRun,
   throwStoreFailure,
 } from '../store/read-journal.js';
+import { joinThread } from '../store/read-thread.js';
 import type { Batch, Store } from '../store/store.js';
 import type { TeamDefinition } from '../team-definition.js';
 import type { Backend, Call, RunControls } from './backend.js';
@@ -59,6 +60,7 @@ export class LocalBackend implements Backend {
     this.#leave = HeldRuns.of(store).add({ runId, scope, team: config.name, controls, closed });
     this.#stopListening = abortSignals.map((signal) => onAbort(signal, controls.cancel));
     if ('start' in request) {
+      request.start = await joinThread(store, request.start);
       await startTrace(this.#run);
       return undefined;
     }

@@ -439,7 +439,8 @@ export class Runner {
   #halt(error: unknown): void {
     if (this.#state === 'closed') return;
     const { code, message } = toReason(error, 'store-failed');
-    if (code === 'run-exists' || this.#state === 'opening') return void this.#refuse(error);
+    if (code === 'run-exists' || code === 'thread-busy' || this.#state === 'opening')
+      return void this.#refuse(error);
     if (code === 'run-locked' || code === 'limit-exceeded')
       return this.#endUnstored(stop('failed', code, message));
     const lost = this.#position === 0 ? 'The run was not created, so it cannot be resumed. ' : '';

@@ -32,6 +32,33 @@ export async function deleteScope(store: Store, scope: string): Promise<void> {
   await remove(store, { scope: requireShape(aName, scope, 'scope', 'invalid-options') });
 }
 
+/**
+ * Removes every turn of a conversation, with what was learned from them. Throws `run-locked`, and removes nothing,
+ * while a turn is running.
+ *
+ * @example
+ * await deleteThread(team.store, chatId, { scope: userId });
+ */
+export async function deleteThread(
+  store: Store,
+  thread: string,
+  options: { scope?: string; team?: string } = {},
+): Promise<void> {
+  const filter = {
+    thread: requireShape(aName, thread, 'thread', 'invalid-options'),
+    scope: options.scope ?? '',
+    team: options.team,
+  };
+  for await (const { runId, stalled } of eachRun(store, { ...filter, status: 'running' }, 'deleteThread'))
+    if (!stalled)
+      throw new SignalboxError(
+        'run-locked',
+        `The turn "${runId}" is running. Cancel it or let it end first.`,
+      );
+  for await (const { scope, runId } of eachRun(store, filter, 'deleteThread'))
+    await remove(store, { scope, runId });
+}
+
 const pruneSchema = z.strictObject({
   endedBefore: z.union([z.number(), z.date()], 'must be a Date, or milliseconds since the epoch'),
   scope: z.optional(z.string()),

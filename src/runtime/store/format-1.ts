@@ -17,7 +17,7 @@ export function migrateFormat1(stored: JournalEntry): Entry {
         ...entry,
         version: 1,
         backend: site,
-        config: { ...config, task: { ...config.task, corrections: [] } },
+        config: { ...config, task: { ...config.task, corrections: [], history: [] } },
       };
     }
     case 'resume':

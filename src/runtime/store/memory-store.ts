@@ -10,6 +10,7 @@ import { rankEntries } from '../../recall/rank-entries.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone } from '../../values/json.js';
 import { runNotFound } from './read-journal.js';
+import { threadBusy } from './read-thread.js';
 import { searchWords } from './search-words.js';
 import type {
   Batch,
@@ -111,6 +112,12 @@ function memoryJournal(
       if (token !== undefined && existing?.token === token) return lease(existing, token);
       if (existing)
         throw new SignalboxError('run-exists', `A run with the id "${run.runId}" exists already.`);
+      const { scope, team, thread } = run;
+      if (
+        thread !== undefined &&
+        search(logs, { scope, team, thread, status: 'running', limit: 1 }).length > 0
+      )
+        throw threadBusy(run);
       const log: Log = {
         summary: { ...run, status: 'running', updatedAt: run.createdAt },
         entries: [],
@@ -234,10 +241,10 @@ function memoryKnowledge(learned: Map<string, Learned>): KnowledgeRepository {
     async saveEntries(run, entries) {
       of(run).entries = replaceByKey(of(run).entries, entries);
     },
-    async recall({ scope, team, text, limit }) {
+    async recall({ scope, team, text, limit, runIds }) {
       const candidates: KnowledgeEntry[] = [];
       for (const run of learned.values()) {
-        if (run.scope !== scope) continue;
+        if (run.scope !== scope || runIds?.includes(run.runId) === false) continue;
         for (const stored of run.entries)
           if ((team ?? stored.team) === stored.team) candidates.push(stored.entry);
       }

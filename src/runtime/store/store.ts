@@ -124,7 +124,10 @@ export interface Lease extends RunKey {
  * changed afterwards, but what it returns must be safe for the caller to change.
  */
 export interface Journal {
-  /** Adds a `running` run with its first batch, and leases it. Throws `run-exists`. */
+  /**
+   * Adds a `running` run with its first batch, and leases it. Throws `run-exists`.
+   * For a run with a `thread` it throws `thread-busy` if another of that scope, team and thread is `running`.
+   */
   create(run: NewRun, first: Batch, token?: string): Promise<Lease>;
   /**
    * Says that a write can be repeated when its reply was lost. `create` with the same `token` then returns the

@@ -15,6 +15,7 @@ import { runLocally } from '../../../runtime/handles/local-driver.js';
 import type { RunDriver } from '../../../runtime/handles/send-command.js';
 import { type PreparedRun, startTrace } from '../../../runtime/prepare-run.js';
 import { findRun, runNotFound } from '../../../runtime/store/read-journal.js';
+import { joinThread } from '../../../runtime/store/read-thread.js';
 import type { StoredCommand } from '../../../runtime/store/store.js';
 import { SignalboxError, toReason } from '../../../values/error.js';
 import { runExists, runLocked } from '../../sql/store-errors.js';
@@ -98,6 +99,7 @@ export class RemoteRuns implements RunDriver {
     const stored = await this.#team.store.journal.find(key);
     if ('start' in run.request) {
       if (stored) throw runExists(key);
+      run.request.start = await joinThread(this.#team.store, run.request.start);
       await startTrace(run);
     } else if (!stored) {
       return this.#followUnstored(run);
