@@ -31,7 +31,7 @@ export const coordinatorSetup = setup({
     judgeOutput: declareEffect<'judgeOutput'>(),
     close: declareEffect<'close'>(),
   },
-  guards: { ...guards, isSteering: stateIn('#steering') },
+  guards: { ...guards, isSteering: stateIn({ phase: 'steering' }) },
   actions: { notify: ignoreNotice },
 });
 

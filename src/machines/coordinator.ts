@@ -202,7 +202,6 @@ export const coordinatorMachine = setupWithActions.createMachine({
         },
 
         steering: {
-          id: 'steering',
           description: 'The user has corrected the task. Actions that have begun get time to finish.',
           entry: [enter('steering'), 'holdCallsForCorrection'],
           exit: 'releaseCallsAfterCorrection',
