@@ -73,6 +73,16 @@ export const optionalCases: Cases = {
     await checkFound(journal, { text: 'refund' }, '');
   },
 
+  async 'a store that offers search lets one turn of a thread run at a time'({ journal }) {
+    if (!journal.search) return;
+    const turn = (runId: string, scope = 'acme') => ({ ...newRun(runId, scope, 1), thread: 't' });
+    await addRun(journal, turn('a'), 'waiting');
+    await addRun(journal, turn('b'));
+    await addRun(journal, turn('c', 'other'));
+    await checkRefused('create in a busy thread', journal.create(turn('d'), batch()), 'thread-busy');
+    await checkFound(journal, { scope: 'acme' }, 'ab');
+  },
+
   async 'poll, where offered, gives the status and new events of each run that exists'({ journal }) {
     if (!journal.poll) return;
     await journal.append(await journal.create(run, batch(1, 2)), { ...batch(3), status: 'waiting' });
