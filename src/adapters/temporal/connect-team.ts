@@ -6,6 +6,7 @@ import { rejectBadAnswers, streamEvents } from '../../runtime/follow-run.js';
 import { attachRun, type RunHandle, startRun } from '../../runtime/handles/run-handle.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from '../../runtime/prepare-run.js';
 import type { ResumeOptions, RunOptions } from '../../runtime/run-options.js';
+import type { Store } from '../../runtime/store/store.js';
 import { requireShape } from '../../values/check-shape.js';
 import { explainMissingPeer } from '../../values/optional-peer.js';
 import { type ClusterOptions, clusterFields, refuseOptions, toSharedTeam } from './cluster-options.js';
@@ -24,6 +25,8 @@ export type RemoteResumeOptions<TeamOutcome = Outcome> = RemoteRunOptions<TeamOu
 
 /** A team whose runs are workflows. A run outlives the process that started it. */
 export interface RemoteTeam<Output = unknown, TeamResult = Result> {
+  readonly name: string;
+  readonly store: Store;
   /** Resolves when the run ends or waits, however long it takes for a worker to be there. */
   run(
     task: TaskInput,
@@ -83,6 +86,8 @@ export async function connectTeam<Output, TeamResult, Context>(
     return given;
   };
   const remote: RemoteTeam = {
+    name: team.name,
+    store: team.store,
     run: async (task, given) => drive(prepareRun(definition, task, portable(given))),
     stream: (task, given) => streamEvents(() => prepareRun(definition, task, portable(given)), drive),
     resume: async (runId, given) =>

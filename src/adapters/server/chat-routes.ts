@@ -1,0 +1,62 @@
+import { Hono } from 'hono';
+import { aName } from '../../runtime/run-options.js';
+import type { ListedRun } from '../../runtime/store/store.js';
+import { requireShape } from '../../values/check-shape.js';
+import type { Caller, CallerEnv } from './caller.js';
+import { ChatReply } from './chat-reply.js';
+import { findNewestTurn, findRunningTurn, takeApprovals, takeMessage } from './chat-turns.js';
+import { readChatRequest, type Shown } from './read-chat-request.js';
+import { streamRun } from './stream-run.js';
+
+/** A turn may end while its reader is disconnected. For this long, a reader that comes back still gets it. */
+const REPLAY_ENDED_MS = 5 * 60_000;
+const MAX_REMEMBERED_TURNS = 10_000;
+
+export function chatRoutes(): Hono<CallerEnv> {
+  const routes = new Hono<CallerEnv>();
+  /** The latest turns that this handler has streamed to their end. */
+  const delivered = new Set<string>();
+  const keyOf = ({ scope, runId }: Pick<ListedRun, 'scope' | 'runId'>) => JSON.stringify([scope, runId]);
+
+  function markDelivered(key: string): void {
+    delivered.add(key);
+    const [oldest = ''] = delivered;
+    if (delivered.size > MAX_REMEMBERED_TURNS) delivered.delete(oldest);
+  }
+
+  function isWorthReplaying(turn: ListedRun): boolean {
+    if (turn.status === 'running' || turn.status === 'waiting') return true;
+    return Date.now() - turn.updatedAt < REPLAY_ENDED_MS && !delivered.has(keyOf(turn));
+  }
+
+  /** The stream is counted before `act` runs, so that a request past the limit starts nothing. */
+  async function reply(caller: Caller, request: Request, act: () => Promise<string>, shown?: Shown) {
+    const onClose = caller.openStream();
+    try {
+      const runId = await act();
+      const { summary, handle, readEvents } = await caller.open(runId);
+      const stored = await readEvents();
+      const key = keyOf(summary);
+      const format = new ChatReply(caller, { runId, stored, shown, onDelivered: markDelivered.bind(null, key) });
+      return streamRun({ run: handle, after: stored.at(-1)?.seq ?? 0, format, request, onClose });
+    } catch (error) {
+      onClose();
+      throw error;
+    }
+  }
+
+  routes.post('/', async ({ req, var: { caller } }) => {
+    const { thread, message } = await readChatRequest(req);
+    return message.kind === 'approvals'
+      ? reply(caller, req.raw, () => takeApprovals(caller, thread, message), message.shown)
+      : reply(caller, req.raw, () => takeMessage(caller, thread, message));
+  });
+
+  routes.get('/:id/stream', async ({ req, var: { caller }, body }) => {
+    const thread = requireShape(aName, req.param('id'), 'chat id', 'invalid-request');
+    const turn = (await findRunningTurn(caller, thread)) ?? (await findNewestTurn(caller, thread));
+    return turn && isWorthReplaying(turn) ? reply(caller, req.raw, async () => turn.runId) : body(null, 204);
+  });
+
+  return routes;
+}

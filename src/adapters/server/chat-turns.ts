@@ -1,0 +1,80 @@
+import { SignalboxError } from '../../values/error.js';
+import { toJson } from '../../values/json.js';
+import type { Caller } from './caller.js';
+import type { ApprovalMessage, UserMessage } from './read-chat-request.js';
+
+/** A turn can end, or another can start, between looking at the thread and acting on it. */
+const MAX_TRIES = 3;
+
+const hasCode = (error: unknown, ...codes: string[]) =>
+  error instanceof SignalboxError && codes.includes(error.code);
+
+export async function findRunningTurn(caller: Caller, thread: string) {
+  return (await caller.list({ thread, status: 'running', limit: 1 })).runs[0];
+}
+
+export async function findNewestTurn(caller: Caller, thread: string) {
+  return (await caller.list({ thread, limit: 1 })).runs[0];
+}
+
+/** Starts a turn, or steers the one that is running. Returns the id of the run that will reply. */
+export async function takeMessage(caller: Caller, thread: string, message: UserMessage): Promise<string> {
+  const { kind, id, text, files } = message;
+  const names = Object.keys(files);
+  const task = { ticket: text.trim() ? text : `Attached: ${names.join(', ')}`, attachments: files };
+  // A message that is too large must be refused before it cancels the turn that it replaces.
+  toJson(task.ticket, 'The message', 'ticket');
+  const runId = kind === 'new' && id ? await caller.runIdFor('message', thread, id, task) : undefined;
+  if (runId && (await caller.find(runId))) return runId;
+  if (kind !== 'new') await cancelOpenTurn(caller, thread);
+
+  for (let tries = 1; ; tries++) {
+    try {
+      const running = await findRunningTurn(caller, thread);
+      if (!running) return await caller.start(task, { thread, runId });
+      if (running.runId === runId) return runId;
+      if (names.length > 0)
+        throw new SignalboxError('thread-busy', 'A file cannot join a running turn. Send it after the reply.');
+      await (await caller.open(running.runId)).handle.steer(text);
+      return running.runId;
+    } catch (error) {
+      if (tries === MAX_TRIES || !hasCode(error, 'thread-busy', 'run-ended')) throw error;
+    }
+  }
+}
+
+/** The client has dropped the reply that it regenerates, so nobody would see that turn's answer or approvals. */
+async function cancelOpenTurn(caller: Caller, thread: string): Promise<void> {
+  const turn = await findNewestTurn(caller, thread);
+  if (turn?.status === 'running' || turn?.status === 'waiting')
+    await (await caller.open(turn.runId)).handle.cancel();
+}
+
+/** Gives no answer unless the caller may give them all. Returns the id of the run that will reply. */
+export async function takeApprovals(
+  caller: Caller,
+  thread: string,
+  { runId, answers }: ApprovalMessage,
+): Promise<string> {
+  const { summary, handle, readEvents } = await caller.open(runId);
+  if (summary.thread !== thread) throw new SignalboxError('run-not-found', 'This chat has no such turn.');
+  const stored = await readEvents();
+  for (const { questionId } of answers) {
+    const { kind } = await caller.requireAnswerable(stored, questionId);
+    if (kind !== 'approval')
+      throw new SignalboxError('invalid-request', `The question "${questionId}" is not an approval.`);
+  }
+  for (const { questionId, approved, reason } of answers) {
+    try {
+      await handle.answer(questionId, !approved && reason ? { approved, reason } : approved).catch((error) => {
+        // The question's schema may take only yes or no.
+        if (!approved && reason && hasCode(error, 'invalid-answer')) return handle.answer(questionId, false);
+        throw error;
+      });
+    } catch (error) {
+      // Somebody else was first, or the question was withdrawn. The reply shows what became of it.
+      if (!hasCode(error, 'already-answered', 'unknown-question')) throw error;
+    }
+  }
+  return runId;
+}

@@ -1,0 +1,118 @@
+import { Hono } from 'hono';
+import * as z from 'zod/mini';
+import { ROUTES } from '../../routes/route.js';
+import { aName } from '../../runtime/run-options.js';
+import type { ListRunsOptions } from '../../runtime/store/list-runs.js';
+import { requireShape } from '../../values/check-shape.js';
+import type { Json } from '../../values/json.js';
+import type { Caller, CallerEnv } from './caller.js';
+import { readBody } from './read-body.js';
+import { type StreamFormat, streamRun } from './stream-run.js';
+import { visibleEvent, visibleQuestions, visibleReason, visibleSummary } from './visible.js';
+
+/** The runtime checks these values, and its messages name what is wrong. */
+const someJson = z.custom<Json>((value) => value !== undefined, 'is missing');
+const wholeNumber = z.pipe(
+  z.string().check(z.regex(/^\d{1,15}$/, 'must be a whole number')),
+  z.transform(Number),
+);
+
+const startSchema = z.strictObject({
+  task: someJson,
+  thread: z.optional(aName),
+  route: z.optional(z.enum(ROUTES)),
+  metadata: z.optional(someJson),
+});
+const answerSchema = z.strictObject({ id: aName, answer: someJson });
+const steerSchema = z.strictObject({ text: z.string() });
+const cancelSchema = z.strictObject({});
+/** Other parameters are left for `authorize`, which may read a token from the query. */
+const listSchema = z.object({
+  thread: z.optional(z.string()),
+  status: z.optional(z.string()),
+  stalled: z.optional(z.pipe(z.enum(['true', 'false']), z.transform((text) => text === 'true'))),
+  text: z.optional(z.string()),
+  limit: z.optional(wholeNumber),
+  cursor: z.optional(z.string()),
+});
+
+export function runRoutes(): Hono<CallerEnv> {
+  const routes = new Hono<CallerEnv>();
+
+  routes.post('/', async ({ req, var: { caller }, json }) => {
+    const { task, ...options } = await readBody(req, startSchema);
+    const key = requireShape(
+      z.optional(aName),
+      req.header('idempotency-key'),
+      'Idempotency-Key',
+      'invalid-request',
+    );
+    const runId = key && (await caller.runIdFor('key', key));
+    return json({ runId: await caller.start(task, { ...options, runId }) }, 202);
+  });
+
+  routes.get('/', async ({ req, var: { caller }, json }) => {
+    const query = requireShape(listSchema, req.query(), 'query', 'invalid-request');
+    const { runs, cursor } = await caller.list(query as ListRunsOptions);
+    return json({ runs: runs.map((run) => visibleSummary(run, caller)), cursor });
+  });
+
+  routes.get('/:id', async ({ req, var: { caller }, json }) => {
+    const { handle, readEvents } = await caller.open(req.param('id'));
+    const description = await handle.describe();
+    const last = hasEnded(description.status) ? (await readEvents()).at(-1) : undefined;
+    const outcome = last?.type === 'run.finished' ? last.outcome : undefined;
+    return json({
+      ...visibleSummary(description, caller),
+      questions: await visibleQuestions(description.questions, caller),
+      ...(outcome && { output: outcome.output, reason: visibleReason(outcome, caller) }),
+    } as object);
+  });
+
+  routes.get('/:id/events', async ({ req, var: { caller }, body }) => {
+    const given = req.header('last-event-id') || req.query('after') || '0';
+    const after = requireShape(wholeNumber, given, 'Last-Event-ID', 'invalid-request');
+    const { summary, handle, readEvents } = await caller.open(req.param('id'));
+    // An EventSource connects again whenever a stream closes, until it gets this status.
+    if (after > 0 && hasEnded(summary.status) && (await readEvents(after)).length === 0) return body(null, 204);
+    const format = eventFormat(caller);
+    return streamRun({ run: handle, after, format, request: req.raw, onClose: caller.openStream() });
+  });
+
+  routes.post('/:id/answers', async ({ req, var: { caller }, json }) => {
+    const { id, answer } = await readBody(req, answerSchema);
+    const { handle, readEvents } = await caller.open(req.param('id'));
+    await caller.requireAnswerable(await readEvents(), id);
+    await handle.answer(id, answer);
+    return json({});
+  });
+
+  routes.post('/:id/steer', async ({ req, var: { caller }, json }) => {
+    const { text } = await readBody(req, steerSchema);
+    await (await caller.open(req.param('id'))).handle.steer(text);
+    return json({});
+  });
+
+  routes.post('/:id/cancel', async ({ req, var: { caller }, json }) => {
+    await readBody(req, cancelSchema);
+    await (await caller.open(req.param('id'))).handle.cancel();
+    return json({});
+  });
+
+  return routes;
+}
+
+const hasEnded = (status: string) => status !== 'running' && status !== 'waiting';
+
+/** The first comment sends the headers at once. The last one tells a complete stream from a broken connection. */
+function eventFormat(caller: Caller): StreamFormat {
+  return {
+    start: async () => ':\n\n',
+    async event(event) {
+      const visible = await visibleEvent(event, caller);
+      return visible ? `id: ${event.seq}\ndata: ${JSON.stringify(visible)}\n\n` : '';
+    },
+    end: async () => ': end\n\n',
+    failure: () => '',
+  };
+}
