@@ -43,14 +43,16 @@ export interface RunView {
 const views = new WeakMap<object, RunView>();
 
 /**
- * What a view needs from a snapshot of `team.logic`. The same snapshot gives the same object.
+ * What a view needs from a snapshot of `team.logic`, or of `httpTeam(...).logic`. The same snapshot gives the same object.
  *
  * @example
  * const actor = useActorRef(team.logic, { input: { task: ticket } });
  * const { phase, delegations, questions } = useSelector(actor, selectRun);
  */
 export function selectRun(snapshot: { value: unknown; context: unknown }): RunView {
-  const view = views.get(snapshot) ?? describeRun(snapshot);
+  // The actor of `httpTeam` has no coordinator, and keeps its view ready in its context.
+  const kept = (snapshot.context as { view?: RunView } | undefined)?.view;
+  const view = kept ?? views.get(snapshot) ?? describeRun(snapshot);
   views.set(snapshot, view);
   return view;
 }

@@ -127,5 +127,5 @@ export interface OpenRun {
   readEvents(after?: number): Promise<RunEvent[]>;
 }
 
-/** What the routes get from the handler's middleware. */
-export type CallerEnv = { Variables: { caller: Caller } };
+/** What the routes get from the handler's middleware. `sent` is the parsed body of a POST. */
+export type CallerEnv = { Variables: { caller: Caller; sent: unknown } };

@@ -1,11 +1,11 @@
 import { Hono } from 'hono';
 import { aName } from '../../runtime/run-options.js';
 import type { ListedRun } from '../../runtime/store/store.js';
-import { requireShape } from '../../values/check-shape.js';
 import type { Caller, CallerEnv } from './caller.js';
 import { ChatReply } from './chat-reply.js';
 import { findNewestTurn, findRunningTurn, takeApprovals, takeMessage } from './chat-turns.js';
 import { readChatRequest, type Shown } from './read-chat-request.js';
+import { readPart } from './read-request.js';
 import { streamRun } from './stream-run.js';
 
 /** A turn may end while its reader is disconnected. For this long, a reader that comes back still gets it. */
@@ -37,7 +37,12 @@ export function chatRoutes(): Hono<CallerEnv> {
       const { summary, handle, readEvents } = await caller.open(runId);
       const stored = await readEvents();
       const key = keyOf(summary);
-      const format = new ChatReply(caller, { runId, stored, shown, onDelivered: markDelivered.bind(null, key) });
+      const format = new ChatReply(caller, {
+        runId,
+        stored,
+        shown,
+        onDelivered: markDelivered.bind(null, key),
+      });
       return streamRun({ run: handle, after: stored.at(-1)?.seq ?? 0, format, request, onClose });
     } catch (error) {
       onClose();
@@ -45,15 +50,15 @@ export function chatRoutes(): Hono<CallerEnv> {
     }
   }
 
-  routes.post('/', async ({ req, var: { caller } }) => {
-    const { thread, message } = await readChatRequest(req);
+  routes.post('/', async ({ req, var: { caller, sent } }) => {
+    const { thread, message } = readChatRequest(sent);
     return message.kind === 'approvals'
       ? reply(caller, req.raw, () => takeApprovals(caller, thread, message), message.shown)
       : reply(caller, req.raw, () => takeMessage(caller, thread, message));
   });
 
   routes.get('/:id/stream', async ({ req, var: { caller }, body }) => {
-    const thread = requireShape(aName, req.param('id'), 'chat id', 'invalid-request');
+    const thread = readPart(aName, req.param('id'), 'chat id');
     const turn = (await findRunningTurn(caller, thread)) ?? (await findNewestTurn(caller, thread));
     return turn && isWorthReplaying(turn) ? reply(caller, req.raw, async () => turn.runId) : body(null, 204);
   });

@@ -1,5 +1,6 @@
+import type { RunSummary } from '../../runtime/store/store.js';
 import { SignalboxError } from '../../values/error.js';
-import { toJson } from '../../values/json.js';
+import { fingerprint, toJson } from '../../values/json.js';
 import type { Caller } from './caller.js';
 import type { ApprovalMessage, UserMessage } from './read-chat-request.js';
 
@@ -24,9 +25,12 @@ export async function takeMessage(caller: Caller, thread: string, message: UserM
   const task = { ticket: text.trim() ? text : `Attached: ${names.join(', ')}`, attachments: files };
   // A message that is too large must be refused before it cancels the turn that it replaces.
   toJson(task.ticket, 'The message', 'ticket');
-  const runId = kind === 'new' && id ? await caller.runIdFor('message', thread, id, task) : undefined;
-  if (runId && (await caller.find(runId))) return runId;
-  if (kind !== 'new') await cancelOpenTurn(caller, thread);
+  // A message's first turn is named after it, so a message that comes again is recognized in any process.
+  const firstId = id ? await caller.runIdFor('message', thread, id) : undefined;
+  const first = firstId && (await caller.find(firstId));
+  if (first && (await isRepeat(caller, first, message, task.ticket))) return first.runId;
+  if (first && kind !== 'new') await cancelOpenTurn(caller, thread);
+  const runId = first ? undefined : firstId;
 
   for (let tries = 1; ; tries++) {
     try {
@@ -34,13 +38,31 @@ export async function takeMessage(caller: Caller, thread: string, message: UserM
       if (!running) return await caller.start(task, { thread, runId });
       if (running.runId === runId) return runId;
       if (names.length > 0)
-        throw new SignalboxError('thread-busy', 'A file cannot join a running turn. Send it after the reply.');
+        throw new SignalboxError(
+          'thread-busy',
+          'A file cannot join a running turn. Send it after the reply.',
+        );
       await (await caller.open(running.runId)).handle.steer(text);
       return running.runId;
     } catch (error) {
       if (tries === MAX_TRIES || !hasCode(error, 'thread-busy', 'run-ended')) throw error;
     }
   }
+}
+
+/** When the SDK sends a message again, the request looks like an edit that changes nothing. */
+async function isRepeat(
+  caller: Caller,
+  { runId, thread = '' }: RunSummary,
+  { kind, files }: UserMessage,
+  ticket: string,
+): Promise<boolean> {
+  if (kind === 'regenerated') return false;
+  if (kind === 'edited' && (await findNewestTurn(caller, thread))?.runId !== runId) return false;
+  const started = (await (await caller.open(runId)).readEvents()).find(
+    (event) => event.type === 'run.started',
+  );
+  return started?.ticket === ticket && fingerprint(started.attachments) === fingerprint(Object.keys(files));
 }
 
 /** The client has dropped the reply that it regenerates, so nobody would see that turn's answer or approvals. */
@@ -66,11 +88,14 @@ export async function takeApprovals(
   }
   for (const { questionId, approved, reason } of answers) {
     try {
-      await handle.answer(questionId, !approved && reason ? { approved, reason } : approved).catch((error) => {
-        // The question's schema may take only yes or no.
-        if (!approved && reason && hasCode(error, 'invalid-answer')) return handle.answer(questionId, false);
-        throw error;
-      });
+      await handle
+        .answer(questionId, !approved && reason ? { approved, reason } : approved)
+        .catch((error) => {
+          // The question's schema may take only yes or no.
+          if (!approved && reason && hasCode(error, 'invalid-answer'))
+            return handle.answer(questionId, false);
+          throw error;
+        });
     } catch (error) {
       // Somebody else was first, or the question was withdrawn. The reply shows what became of it.
       if (!hasCode(error, 'already-answered', 'unknown-question')) throw error;

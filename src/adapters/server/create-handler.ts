@@ -1,5 +1,4 @@
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod/mini';
 import type { Awaitable } from '../../runtime/functions.js';
 import { aFunction, aName, count } from '../../runtime/run-options.js';
@@ -10,6 +9,7 @@ import { SignalboxError } from '../../values/error.js';
 import { type Access, Caller, type CallerEnv, type TeamAccess } from './caller.js';
 import { chatRoutes } from './chat-routes.js';
 import { errorResponse } from './error-response.js';
+import { readJson } from './read-request.js';
 import { runRoutes } from './run-routes.js';
 import { type HandlerLimits, ScopeLimits } from './scope-limits.js';
 
@@ -71,19 +71,12 @@ export function createHandler<Context>(
 
   app.use(async (c, next) => {
     const access = await authorize(options, c.req.raw);
-    requireMethod(c.req.raw);
+    if (c.req.method === 'POST') c.set('sent', await readJson(c.req.raw, limits.bodyBytes));
+    else if (c.req.method !== 'GET') throw new SignalboxError('method-not-allowed', 'Use GET or POST.');
     c.set('caller', new Caller(team as unknown as TeamAccess, access, limits));
     c.header('cache-control', 'no-store');
     await next();
   });
-  app.use(
-    bodyLimit({
-      maxSize: limits.bodyBytes,
-      onError() {
-        throw new SignalboxError('limit-exceeded', `The body is past its limit of ${limits.bodyBytes} bytes.`);
-      },
-    }),
-  );
   app.route('/runs', runRoutes());
   app.route('/chat', chatRoutes());
   app.notFound(() => errorResponse(new SignalboxError('not-found', 'There is no such route.')));
@@ -104,12 +97,4 @@ async function authorize(options: HandlerOptions, request: Request): Promise<Acc
   if (!aName.safeParse(access.scope).success)
     throw new SignalboxError('unauthorized', 'authorize gave no scope: text of 1 to 256 characters.');
   return access;
-}
-
-/** Another site's page can post a form with the user's cookies, but it cannot post JSON without permission. */
-function requireMethod({ method, headers }: Request): void {
-  if (method === 'GET') return;
-  if (method !== 'POST') throw new SignalboxError('method-not-allowed', 'Use GET or POST.');
-  if (!/^application\/json\s*(;|$)/i.test(headers.get('content-type') ?? ''))
-    throw new SignalboxError('unsupported-media-type', 'A POST must have the Content-Type application/json.');
 }

@@ -1,11 +1,9 @@
-import type { HonoRequest } from 'hono';
 import * as z from 'zod/mini';
 import { aName } from '../../runtime/run-options.js';
-import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { type FileValue, isFile } from '../../values/file.js';
 import { isRecord } from '../../values/json.js';
-import { readBody } from './read-body.js';
+import { readPart } from './read-request.js';
 
 /** What the user wrote and attached. */
 export interface UserMessage {
@@ -62,15 +60,13 @@ const approvalSchema = z.object({
 export const qualifyQuestion = (runId: string, questionId: string): string => `${runId}:${questionId}`;
 
 /** Reads one message. The earlier ones are the client's word, so the history comes from the store. */
-export async function readChatRequest(
-  request: HonoRequest,
-): Promise<{ thread: string; message: UserMessage | ApprovalMessage }> {
-  const { id: thread, messages, trigger, messageId } = await readBody(request, requestSchema);
+export function readChatRequest(sent: unknown): { thread: string; message: UserMessage | ApprovalMessage } {
+  const { id: thread, messages, trigger, messageId } = readPart(requestSchema, sent);
   const regenerates = trigger === 'regenerate-message';
   // The user may approve something in an older reply. The client then names that reply.
   const named = messages.find((one) => isRecord(one) && one.role === 'assistant' && one.id === messageId);
   const newest = (messageId && !regenerates && named) || messages.at(-1);
-  const { id, role, parts } = read(messageSchema, newest, 'message');
+  const { id, role, parts } = readPart(messageSchema, newest, 'message');
   if (role === 'assistant') return { thread, message: readApprovals(parts) };
 
   const files = readFiles(parts);
@@ -82,13 +78,13 @@ export async function readChatRequest(
 
 function readText(parts: Part[], separator: string): string {
   const texts = parts.filter(({ type }) => type === 'text');
-  return texts.map((part) => read(textSchema, part, 'text part').text).join(separator);
+  return texts.map((part) => readPart(textSchema, part, 'text part').text).join(separator);
 }
 
 function readFiles(parts: Part[]): Record<string, FileValue> {
   const files = new Map<string, FileValue>();
   for (const part of parts.filter(({ type }) => type === 'file')) {
-    const { url, mediaType, filename } = read(fileSchema, part, 'file part');
+    const { url, mediaType, filename } = readPart(fileSchema, part, 'file part');
     const value = {
       type: 'file',
       // A browser gives no type for a file that it does not know.
@@ -109,7 +105,7 @@ function readApprovals(parts: Part[]): ApprovalMessage {
   const answers = parts
     .filter(({ state }) => state === 'approval-responded')
     .map((part) => {
-      const { id, ...answer } = read(approvalSchema, part.approval, 'approval');
+      const { id, ...answer } = readPart(approvalSchema, part.approval, 'approval');
       const colon = id.lastIndexOf(':');
       return { runId: id.slice(0, colon), questionId: id.slice(colon + 1), ...answer };
     });
@@ -124,10 +120,6 @@ function readApprovals(parts: Part[]): ApprovalMessage {
     '',
   );
   return { kind: 'approvals', runId, answers, shown: { text, toolCallIds } };
-}
-
-function read<T>(schema: z.ZodMiniType<T>, value: unknown, name: string): T {
-  return requireShape(schema, value, name, 'invalid-request');
 }
 
 const invalid = (message: string) => new SignalboxError('invalid-request', message);

@@ -3,10 +3,9 @@ import * as z from 'zod/mini';
 import { ROUTES } from '../../routes/route.js';
 import { aName } from '../../runtime/run-options.js';
 import type { ListRunsOptions } from '../../runtime/store/list-runs.js';
-import { requireShape } from '../../values/check-shape.js';
 import type { Json } from '../../values/json.js';
 import type { Caller, CallerEnv } from './caller.js';
-import { readBody } from './read-body.js';
+import { readPart } from './read-request.js';
 import { type StreamFormat, streamRun } from './stream-run.js';
 import { visibleEvent, visibleQuestions, visibleReason, visibleSummary } from './visible.js';
 
@@ -30,7 +29,12 @@ const cancelSchema = z.strictObject({});
 const listSchema = z.object({
   thread: z.optional(z.string()),
   status: z.optional(z.string()),
-  stalled: z.optional(z.pipe(z.enum(['true', 'false']), z.transform((text) => text === 'true'))),
+  stalled: z.optional(
+    z.pipe(
+      z.enum(['true', 'false']),
+      z.transform((text) => text === 'true'),
+    ),
+  ),
   text: z.optional(z.string()),
   limit: z.optional(wholeNumber),
   cursor: z.optional(z.string()),
@@ -39,20 +43,15 @@ const listSchema = z.object({
 export function runRoutes(): Hono<CallerEnv> {
   const routes = new Hono<CallerEnv>();
 
-  routes.post('/', async ({ req, var: { caller }, json }) => {
-    const { task, ...options } = await readBody(req, startSchema);
-    const key = requireShape(
-      z.optional(aName),
-      req.header('idempotency-key'),
-      'Idempotency-Key',
-      'invalid-request',
-    );
+  routes.post('/', async ({ req, var: { caller, sent }, json }) => {
+    const { task, ...options } = readPart(startSchema, sent);
+    const key = readPart(z.optional(aName), req.header('idempotency-key'), 'Idempotency-Key');
     const runId = key && (await caller.runIdFor('key', key));
     return json({ runId: await caller.start(task, { ...options, runId }) }, 202);
   });
 
   routes.get('/', async ({ req, var: { caller }, json }) => {
-    const query = requireShape(listSchema, req.query(), 'query', 'invalid-request');
+    const query = readPart(listSchema, req.query(), 'query');
     const { runs, cursor } = await caller.list(query as ListRunsOptions);
     return json({ runs: runs.map((run) => visibleSummary(run, caller)), cursor });
   });
@@ -71,30 +70,31 @@ export function runRoutes(): Hono<CallerEnv> {
 
   routes.get('/:id/events', async ({ req, var: { caller }, body }) => {
     const given = req.header('last-event-id') || req.query('after') || '0';
-    const after = requireShape(wholeNumber, given, 'Last-Event-ID', 'invalid-request');
+    const after = readPart(wholeNumber, given, 'Last-Event-ID');
     const { summary, handle, readEvents } = await caller.open(req.param('id'));
     // An EventSource connects again whenever a stream closes, until it gets this status.
-    if (after > 0 && hasEnded(summary.status) && (await readEvents(after)).length === 0) return body(null, 204);
+    if (after > 0 && hasEnded(summary.status) && (await readEvents(after)).length === 0)
+      return body(null, 204);
     const format = eventFormat(caller);
     return streamRun({ run: handle, after, format, request: req.raw, onClose: caller.openStream() });
   });
 
-  routes.post('/:id/answers', async ({ req, var: { caller }, json }) => {
-    const { id, answer } = await readBody(req, answerSchema);
+  routes.post('/:id/answers', async ({ req, var: { caller, sent }, json }) => {
+    const { id, answer } = readPart(answerSchema, sent);
     const { handle, readEvents } = await caller.open(req.param('id'));
     await caller.requireAnswerable(await readEvents(), id);
     await handle.answer(id, answer);
     return json({});
   });
 
-  routes.post('/:id/steer', async ({ req, var: { caller }, json }) => {
-    const { text } = await readBody(req, steerSchema);
+  routes.post('/:id/steer', async ({ req, var: { caller, sent }, json }) => {
+    const { text } = readPart(steerSchema, sent);
     await (await caller.open(req.param('id'))).handle.steer(text);
     return json({});
   });
 
-  routes.post('/:id/cancel', async ({ req, var: { caller }, json }) => {
-    await readBody(req, cancelSchema);
+  routes.post('/:id/cancel', async ({ req, var: { caller, sent }, json }) => {
+    readPart(cancelSchema, sent);
     await (await caller.open(req.param('id'))).handle.cancel();
     return json({});
   });
