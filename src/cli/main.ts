@@ -19,6 +19,7 @@ const commands = new Map<string, () => Promise<Command>>([
   ['chart', async () => (await import('./commands/chart.js')).chart],
   ['check', async () => (await import('./commands/check.js')).check],
   ['worker', async () => (await import('./commands/worker.js')).worker],
+  ['mcp', async () => (await import('./commands/mcp.js')).mcp],
 ]);
 
 const HELP = `Usage: signalbox <command> [flags]
@@ -36,6 +37,7 @@ Runs a team of specialists under one coordinator, and shows what it did.
   chart                   Print the statecharts as Mermaid
   check TEAM_FILE         Test a team against the model of its statecharts
   worker TEAM_FILE        Serve a team on Temporal
+  mcp TEAM_FILE           Offer a team as MCP tools, such as to a coding agent
 
 "signalbox <command> --help" lists a command's flags, and "signalbox --version" gives the version.`;
 

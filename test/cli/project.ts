@@ -35,13 +35,21 @@ export function project(files = {}) {
   };
   for (const [name, content] of Object.entries(files)) write(name, content);
 
-  function start(args, { terminal = false } = {}) {
+  /** What starts the command, in the form that an MCP client takes. */
+  function launch(args, { terminal = false } = {}) {
     const preloads = [tsx, ...(terminal ? [AS_TERMINAL] : [])].flatMap((url) => ['--import', url]);
     const env = { ...process.env, TSX_TSCONFIG_PATH: inRepo('tsconfig.json'), TERM: 'xterm', NO_COLOR: '1' };
-    const child = spawn(process.execPath, [...preloads, inRepo('src/cli/main.ts'), ...args], {
+    return {
+      command: process.execPath,
+      args: [...preloads, inRepo('src/cli/main.ts'), ...args],
       cwd: root,
       env,
-    });
+    };
+  }
+
+  function start(given, options) {
+    const { command, args, cwd, env } = launch(given, options);
+    const child = spawn(command, args, { cwd, env });
     onTestFinished(() => void child.kill('SIGKILL'));
     const seen = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
@@ -68,6 +76,7 @@ export function project(files = {}) {
   return {
     path,
     write,
+    launch,
     start,
     pipe,
     has: (name) => existsSync(path(name)),
