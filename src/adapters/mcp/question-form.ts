@@ -96,10 +96,13 @@ function jsonForm(schema: unknown): QuestionForm {
 /** Keeps only the keywords that a form allows, because a client refuses a form that has others. */
 function toField(schema: unknown): PrimitiveSchemaDefinition | undefined {
   if (!isRecord(schema) || typeof schema.type !== 'string') return undefined;
-  const { type } = schema;
-  if (!['string', 'number', 'integer', 'boolean'].includes(type)) return undefined;
+  const { type, items } = schema;
+  const isChoices =
+    type === 'array' && isRecord(items) && items.type === 'string' && Array.isArray(items.enum);
+  if (!isChoices && !['string', 'number', 'integer', 'boolean'].includes(type)) return undefined;
   const kept = Object.entries(schema).filter(
     ([keyword]) => KEYWORDS.includes(keyword) || (keyword === 'enum' && type === 'string'),
   );
-  return { type, ...Object.fromEntries(kept) } as PrimitiveSchemaDefinition;
+  const choices = isChoices && { items: { type: 'string', enum: items.enum } };
+  return { type, ...choices, ...Object.fromEntries(kept) } as PrimitiveSchemaDefinition;
 }

@@ -33,12 +33,13 @@ const LISTED_RUNS = 20;
 const runId = z.string().min(1).max(256).describe('The runId that an earlier call returned');
 
 const startInput = z.strictObject({
-  ticket: z.string().describe('What the team should do. It sees nothing else of your conversation.'),
+  ticket: z.string().describe('What the team should do. It cannot see your own conversation.'),
   attachments: z
     .record(z.string(), z.unknown())
     .optional()
     .describe('Material by name, such as a diff or logs. Give the content, not a path or a URL.'),
   constraints: z.array(z.string()).optional().describe('Rules that reach every specialist word for word'),
+  thread: z.string().optional().describe('A name for a conversation. The team sees its earlier turns.'),
   route: z.enum(ROUTES).optional().describe('How much process the run starts with'),
 });
 
@@ -132,8 +133,8 @@ export function registerTeam(server: McpServer, team: Team, given: unknown = {})
   server.registerTool(
     name,
     { description: options.description ?? describeTeam(definition), inputSchema: startInput },
-    ({ route, ...task }, request) =>
-      followRun(request, ({ scope, context }) => team.start(task, { scope, context, route, budget })),
+    ({ route, thread, ...task }, request) =>
+      followRun(request, ({ scope, context }) => team.start(task, { scope, context, route, thread, budget })),
   );
 
   server.registerTool(

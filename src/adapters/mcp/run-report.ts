@@ -38,6 +38,7 @@ const CALLER_ERRORS = new Set([
   'unknown-question',
   'already-answered',
   'run-ended',
+  'thread-busy',
 ]);
 
 const POLICY_SUBJECTS: unknown[] = ['digest', 'escalation', 'output'] satisfies PolicySubject['type'][];

@@ -9,13 +9,12 @@ import {
   toNodeHandler,
 } from '@modelcontextprotocol/node';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
-import { registerTeam } from 'xstate-signalbox/mcp';
 
-/** Serves a team on 127.0.0.1, with the SDK's stateless handler or with sessions. */
-export async function serveOverHttp(team, options = {}, { sessions = false } = {}) {
+/** Serves what `register` adds on 127.0.0.1, with the SDK's stateless handler or with sessions. */
+export async function serveOverHttp(register, { sessions = false, readBody = undefined } = {}) {
   const makeServer = () => {
     const server = new McpServer({ name: 'test', version: '1.0.0' });
-    registerTeam(server, team, options);
+    register(server);
     return server;
   };
   const transports = new Map();
@@ -28,7 +27,7 @@ export async function serveOverHttp(team, options = {}, { sessions = false } = {
       });
       await makeServer().connect(transport);
     }
-    await transport.handleRequest(request, response);
+    await transport.handleRequest(request, response, await readBody?.(request));
   }
   const handle = sessions ? handleSession : toNodeHandler(createMcpHandler(makeServer));
   const guards = [localhostHostValidation(), localhostOriginValidation()];

@@ -7,7 +7,7 @@ import { brief, TICKET, teamOf, untilAborted } from '../../teams.js';
 import { accept, connect, httpTransport, serveOverHttp } from './connect.js';
 
 async function serve(team, options, { sessions, modern } = {}) {
-  const { url, close } = await serveOverHttp(team, options, { sessions });
+  const { url, close } = await serveOverHttp((server) => registerTeam(server, team, options), { sessions });
   onTestFinished(close);
   return async ({ onForm, headers } = {}) => {
     const caller = await connect(httpTransport(url, headers), { onForm, modern });
@@ -48,6 +48,7 @@ describe.each([
   test.each([
     ['no schema', undefined, { answer: 'eu' }, 'eu'],
     ['a choice', z.enum(['eu', 'us']), { answer: 'us' }, 'us'],
+    ['several choices', z.array(z.enum(['eu', 'us'])), { answer: ['us'] }, ['us']],
     ['a boolean', z.boolean(), { answer: false }, false],
     ['a pattern', z.email(), { answer: 'a@example.com' }, 'a@example.com'],
     ['a flat object', z.object({ days: z.int(), note: z.string().optional() }), { days: 3 }, { days: 3 }],
@@ -262,6 +263,13 @@ test.each([
     content: [{ text: expect.stringContaining(cause) }],
   });
   expect(await runs()).toEqual([]);
+});
+
+test('a call with a thread sees the earlier turns', async () => {
+  const synthesize = ({ task }) => `${task.history.length} earlier messages`;
+  const { start } = await open(teamOf({ db: () => 1 }, { synthesize }));
+  await start({ thread: 'release' });
+  expect((await start({ thread: 'release' })).output).toBe('2 earlier messages');
 });
 
 test('the cancel tool ends a run', async () => {
