@@ -1,4 +1,5 @@
 import { SignalboxError, toReason } from '../../values/error.js';
+import { toJson } from '../../values/json.js';
 
 /** Where a team is served. */
 export interface HttpTeamOptions {
@@ -77,12 +78,13 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
+/** Refuses what JSON would silently change, such as bytes or a `Map`, as a local team does. */
 function toText(body: unknown): string {
   try {
-    return JSON.stringify(body);
+    return JSON.stringify(toJson(body, 'request', 'attachments'));
   } catch (cause) {
-    const message = `The request cannot be sent as JSON: ${toReason(cause, '').message}`;
-    throw new SignalboxError('invalid-json', message, { cause, retryable: false });
+    const { code, message } = toReason(cause, 'invalid-json');
+    throw new SignalboxError(code, message, { cause, retryable: false });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../machines/outcome.js';
+import type { Outcome, Question } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { RunDescription, RunHandle } from '../../runtime/handles/run-handle.js';
 import type { TaskInput } from '../../runtime/prepare-run.js';
@@ -18,6 +18,8 @@ export interface HttpRunOptions extends Pick<RunOptions, 'thread' | 'route' | 'm
 
 /** Where a run on a server stands. A run that has ended has its `output` and `reason` here too. */
 export interface HttpRunDescription extends Omit<RunDescription, 'scope'> {
+  /** `mayAnswer` says whether this caller may answer the question. */
+  questions: (Question & { mayAnswer: boolean })[];
   output?: unknown;
   reason?: Reason;
 }

@@ -24,7 +24,7 @@ export interface ServedTeam<Context = unknown> {
 /** How to serve a team. */
 export interface HandlerOptions<Context = unknown> {
   /** Says who the caller is and what it may do. Returning nothing refuses the request with 401. */
-  authorize(request: Request): Awaitable<Access<Context> | undefined | null | false>;
+  authorize(request: Request): Awaitable<Access<Context> | undefined | null | false | ''>;
   /** The part of the path before `/runs` and `/chat`, such as `/api`. */
   basePath?: string;
   limits?: HandlerLimits;

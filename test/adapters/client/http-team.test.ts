@@ -60,6 +60,9 @@ describe('a handle', () => {
     await expect(team.attach('a/b').outcome()).rejects.toMatchObject({ code: 'run-not-found' });
     await expect(team.start(' ')).rejects.toBeInstanceOf(SignalboxError);
     await expect(team.start('my order', { context: 'key' })).rejects.toThrow(/takes no context/);
+    await expect(team.start({ ticket: 'a', attachments: { rows: new Set() } })).rejects.toThrow(
+      /rows is a Set/,
+    );
   });
 
   test('it says so if the address is not a handler', async () => {
@@ -209,6 +212,6 @@ test('the client bundles for a browser in under 25 KiB beside XState, with no pa
   const others = Object.keys(metafile.inputs).filter(
     (path) => !/adapters\/client|eventsource-parser/.test(path),
   );
-  expect(others).toEqual(['src/values/error.ts']);
+  expect(others.filter((path) => !path.startsWith('src/values/'))).toEqual([]);
   expect(outputFiles[0].contents.length).toBeLessThan(25 * 1024);
 });
