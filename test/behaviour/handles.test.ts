@@ -1,6 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { memoryStore } from 'xstate-signalbox';
 import { sqliteStore } from 'xstate-signalbox/sqlite';
+import { describeRemoteHolder } from '../durability/describe-remote-holder.js';
 import { scratchFile } from '../durability/scratch.js';
 import { describeHandles } from './describe-handles.js';
 
@@ -21,3 +22,5 @@ describeHandles('on SQLite', {
   reopen: (store) => open(files.get(store)),
   serve,
 });
+
+describeRemoteHolder('on SQLite', scratchFile);

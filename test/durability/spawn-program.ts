@@ -39,12 +39,26 @@ function start(args: string[]) {
   const lines: string[] = [];
   const output = createInterface(child.stdout).on('line', (line) => lines.push(line));
   const ended = once(child, 'close');
+  output.setMaxListeners(0);
+  // A line may be sent to a program that has just ended.
+  child.stdin.on('error', () => {});
   return {
     lines,
     /** Resolves with the exit code and the signal, once all output is read. */
     ended,
     /** Lets a program that waits for its standard input go on. */
     go: () => void child.stdin.end(),
+    send: (line: string) => void child.stdin.write(`${line}\n`),
+    /** Resolves with the next line that matches, or with nothing if the program ends first. */
+    nextLine: (matches: (line: string) => boolean) =>
+      new Promise<string | undefined>((resolve) => {
+        output.on('line', function hear(line) {
+          if (!matches(line)) return;
+          output.off('line', hear);
+          resolve(line);
+        });
+        ended.then(() => resolve(undefined));
+      }),
     async until(isReached: (printed: string[]) => boolean) {
       const closed = ended.then(() => true);
       while (!isReached(lines)) {
@@ -53,8 +67,8 @@ function start(args: string[]) {
         }
       }
     },
-    kill() {
-      child.kill('SIGKILL');
+    kill(signal: NodeJS.Signals = 'SIGKILL') {
+      child.kill(signal);
       return ended;
     },
   };
