@@ -101,11 +101,11 @@ async function measureHeldRuns() {
   }
 }
 
-/** Its team has every stored run that has ended, and none that is open. The cost is the time of one look. */
+/** The store's time for one sweep: the median of each kind of query that a sweep makes, added up. */
 async function idleSupervisorMs(shared: Store) {
   const { store, calls } = timeCalls(shared);
   const supervisor = supervise(teamOf({ reviewer: () => null }, { name: 'review', store }));
-  await sleep(2 * WINDOW_MS);
+  await sleep(WINDOW_MS);
   await supervisor.drain();
   const byName = [...new Set(calls.map(({ name }) => name))];
   return byName.reduce(
@@ -141,12 +141,15 @@ async function measureGrowth() {
   try {
     for (const { store, size } of scratch) await fillStore(store, size);
     compare('listRuns of waiting', await listWaitingMs(stores));
-    for (const { journal } of stores) {
+    const idle: number[] = [];
+    for (const store of stores) {
+      const { journal } = store;
       // A supervisor is idle only when no run needs it.
       for (const status of ['running', 'waiting'] as const)
         for (const run of (await journal.search?.({ status, limit: 100 })) ?? []) await journal.delete(run);
+      idle.push(await idleSupervisorMs(store));
     }
-    compare('idle supervisor', await Promise.all(stores.map(idleSupervisorMs)));
+    compare('idle supervisor', idle);
   } finally {
     for (const { remove } of scratch) await remove();
   }
