@@ -7,6 +7,7 @@ import { loadSdk } from './load-sdk.js';
 import { toPortable } from './portable-schema.js';
 import { READ_TOOL, readTool } from './read-tool.js';
 import { SIGNAL_TOOL, signalTool } from './signal-tool.js';
+import { toJsonSchema } from './to-json-schema.js';
 import { EXPECTED_STATUS, isApprovalStatus, type ToolApproval } from './tool-approval.js';
 
 /** The options of a model specialist that concern its tools. */
@@ -117,7 +118,7 @@ async function prepareTool(name: string, tool: Tool, context: unknown) {
   const { asSchema, jsonSchema } = await loadSdk();
   const { contextSchema, description } = tool as ContextFields;
   const strict = asSchema(tool.inputSchema);
-  const ownSchema = await strict.jsonSchema;
+  const ownSchema = await toJsonSchema(tool.inputSchema);
   const portable = tool.type === 'provider' ? undefined : toPortable(ownSchema);
 
   const validate = async (input: unknown) => {

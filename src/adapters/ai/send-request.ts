@@ -87,15 +87,13 @@ async function stream(request: Request): Promise<RawReply | NoStream> {
     },
   };
   const settings = await prepareTurn(request.settings, request.cache, noteBeginning);
-  // Each promise of the result, such as `text`, would read a copy of the whole stream again.
-  const steps: RawReply[] = [];
-  const result = streamText({
-    ...settings,
-    onError: () => {},
-    onStepFinish: (step) => void steps.push(step),
-  });
+  // Each of the result's own promises, such as `text`, copies the stream, which costs more than the rest of the call.
+  let reply: RawReply | undefined;
+  const onStepFinish = (step: RawReply) => {
+    reply = step;
+  };
+  const result = streamText({ ...settings, onStepFinish, onError: () => {} });
   const errors: unknown[] = [];
-  let end: Pick<RawReply, 'finishReason' | 'rawFinishReason' | 'usage'> | undefined;
   let written = 0;
   try {
     for await (const part of result.fullStream) {
@@ -103,14 +101,13 @@ async function stream(request: Request): Promise<RawReply | NoStream> {
       if (part.type === 'text-delta' || part.type === 'reasoning-delta') written += part.text.length;
       if (part.type === 'tool-call') written += JSON.stringify(part.input ?? null).length;
       if (part.type === 'error') errors.push(part.error);
-      if (part.type === 'finish-step') end = part;
     }
   } catch (error) {
     errors.push(error);
   }
-  if (written > 0 || end?.usage.totalTokens) pay(request, end?.usage, written);
+  if (written > 0 || reply?.usage.totalTokens) pay(request, reply?.usage, written);
 
-  const finished = end && (end.rawFinishReason || KNOWN_ENDINGS.includes(end.finishReason));
+  const finished = reply && (reply.rawFinishReason || KNOWN_ENDINGS.includes(reply.finishReason));
   if (!finished && written === 0) {
     const isSilence = (error: unknown) =>
       InvalidResponseDataError.isInstance(error) || NoOutputGeneratedError.isInstance(error);
@@ -118,9 +115,8 @@ async function stream(request: Request): Promise<RawReply | NoStream> {
     if (errors.every(isSilence)) return 'unread';
   }
   if (errors.length > 0) throw began || statusOf(errors[0]) === 200 ? new BrokenReply(errors[0]) : errors[0];
-  const [step] = steps;
-  if (!step || !finished) throw new BrokenReply(BROKE_OFF);
-  return step;
+  if (!reply || !finished) throw new BrokenReply(BROKE_OFF);
+  return reply;
 }
 
 function pay(request: Request, usage: LanguageModelUsage | undefined, writtenChars: number): void {

@@ -40,6 +40,14 @@ describe.each(providers)('through the %s provider', (provider) => {
     expect(find.execute.mock.calls[0][0]).toEqual({ gtin: '4006' });
   });
 
+  test('a tool can take a date', async () => {
+    const book = tool({ inputSchema: z.object({ day: z.coerce.date() }), execute: vi.fn(() => 'Booked.') });
+    const { model } = await startModel(provider, [{ calls: [['book', { day: '2025-05-03' }]] }, 'Done.']);
+    await resultOf({ model, tools: { book } });
+
+    expect(book.execute.mock.calls[0][0]).toEqual({ day: new Date('2025-05-03') });
+  });
+
   test('a response schema that the server finds too large stays in the prompt, with a warning', async () => {
     const warn = hearWarnings();
     const refusal = { status: 400, text: 'Schema is too complex for compilation.' };
