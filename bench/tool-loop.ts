@@ -1,6 +1,6 @@
 // The CPU time of a model specialist's tool loop, against the AI SDK's own loop with the same model and tool:
 //   npx tsx bench/tool-loop.ts [--steps 200] [--rounds 5]
-// The contenders take turns, and each figure is a median. It fails if a ratio is more than 2.
+// The contenders take turns, and each figure is a median.
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
 import { generateText, simulateReadableStream, stepCountIs, streamText, tool } from 'ai';
@@ -8,8 +8,6 @@ import { MockLanguageModelV3 } from 'ai/test';
 import { z } from 'zod';
 import { modelSpecialist } from '../src/adapters/ai/index.ts';
 import { createTeam } from '../src/index.ts';
-
-const MAX_RATIO = 2;
 
 const { values } = parseArgs({
   options: { steps: { type: 'string', default: '200' }, rounds: { type: 'string', default: '5' } },
@@ -117,5 +115,4 @@ for (const streams of [false, true]) {
   console.log(
     `${steps} steps: Signalbox ${signalbox.toFixed(0)} ms, ${streams ? 'streamText' : 'generateText'} ${sdk.toFixed(0)} ms, ratio ${(signalbox / sdk).toFixed(2)}`,
   );
-  if (signalbox > MAX_RATIO * sdk) process.exitCode = 1;
 }

@@ -13,8 +13,8 @@ export interface CallScope {
   args: ExecuteArgs;
   records: Records;
   tools: PreparedTools;
-  /** What the model had been told when it made the calls. */
-  messages: ModelMessage[];
+  /** What the model had been told when it made the calls. It is built on demand, because few tools read it. */
+  getMessages(): ModelMessage[];
   /** The model has already replied to these calls' results, so none may start now. */
   isOver: boolean;
   /** Why no new call may run, if that is so. */
@@ -35,7 +35,9 @@ export async function toToolOptions(scope: CallScope, tool: RunnableTool, call: 
   const { abortSignal, runId, idempotencyKey } = scope.args;
   return {
     toolCallId: call.toolCallId,
-    messages: scope.messages,
+    get messages() {
+      return scope.getMessages();
+    },
     abortSignal,
     runId,
     idempotencyKey: `${idempotencyKey}/${key}`,
@@ -73,7 +75,7 @@ export async function checkProviderCall(scope: CallScope, call: ToolCallPart, ke
   if (!question) {
     const refused = scope.isOver ? NOT_RUN : scope.refusal;
     if (refused) return async () => ({ refused });
-    const status = await scope.tools.consult(call, scope.messages);
+    const status = await scope.tools.consult(call, scope.getMessages);
     const { type, reason } = readApprovalStatus(status, call.toolName);
     if (type === 'denied') return async () => ({ refused: describePolicyDenial(reason) });
     if (type === 'approved') return async () => ({ input: call.input });
@@ -100,7 +102,7 @@ async function parseCall({ tools }: CallScope, call: ToolCallPart, tool?: Runnab
 
 async function decide(scope: CallScope, tool: RunnableTool, call: ToolCallPart, key: string) {
   const options = await toToolOptions(scope, tool, call, key);
-  const status = await scope.tools.consult(call, scope.messages);
+  const status = await scope.tools.consult(call, scope.getMessages);
   if (status !== undefined) return readApprovalStatus(status, call.toolName);
   const { needsApproval } = tool.tool;
   // Release 0.1 stored what a `needsApproval` function said under this key.

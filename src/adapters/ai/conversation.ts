@@ -109,12 +109,13 @@ export class Conversation {
     return { text: paragraphs(...quoted, instructions), isCut: isCut && inputs.length > 0 };
   }
 
-  /** The messages that fit in `room`, ending with `told` if it is not empty. */
-  view(room: Room, told = ''): View {
+  /** The messages that fit in `room`, ending with `told` if it is not empty. `count` leaves out later turns. */
+  view(room: Room, told: string, count?: number): View {
+    const turns = this.#turns.slice(0, count);
     const brief = this.describeBrief(room);
     const fixedChars = brief.text.length + this.brief.files.length * FILE_CHARS + told.length;
-    const { dropped, limits, chars } = this.#fit(room, room.chars - fixedChars);
-    const summary = this.#summarize(this.#turns.slice(0, dropped), room);
+    const { dropped, limits, chars } = this.#fit(turns, room, room.chars - fixedChars);
+    const summary = this.#summarize(turns.slice(0, dropped), room);
     const view: View = {
       messages: [],
       chars: fixedChars + chars + summary.length,
@@ -132,11 +133,11 @@ export class Conversation {
       }
       return view.messages.push({ role: 'user', content: text });
     };
-    for (const [index, turn] of this.#turns.entries()) {
+    for (const [index, turn] of turns.entries()) {
       if (index < dropped) continue;
       tell(turn.told);
       const results = turn.results.map((result) => this.#show(result, limits[index] ?? 0, room, view));
-      const content = [...turn.approvals, ...results];
+      const content = turn.approvals.length > 0 ? [...turn.approvals, ...results] : results;
       view.messages.push(turn.reply);
       if (content.length > 0) view.messages.push({ role: 'tool', content });
     }
@@ -145,8 +146,7 @@ export class Conversation {
   }
 
   /** Old results give way first, then old turns, and the newest results last. `limits` has one for each turn. */
-  #fit(room: Room, available: number) {
-    const turns = this.#turns;
+  #fit(turns: KeptTurn[], room: Room, available: number) {
     const last = turns.length - 1;
     const limit = Math.max(MIN_RESULT_CHARS, Math.min(MAX_RESULT_CHARS, Math.floor(room.chars / 4)));
     const limits = turns.map(() => limit);

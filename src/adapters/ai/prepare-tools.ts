@@ -38,7 +38,7 @@ export interface PreparedTools {
   /** The name of the built-in tool that reads a cut text. It never hides a tool of the user's. */
   readToolName: string;
   /** What the `toolApproval` option says of a call, or nothing if it does not cover the call. */
-  consult(call: ToolCallPart, messages: ModelMessage[]): Promise<unknown>;
+  consult(call: ToolCallPart, getMessages: () => ModelMessage[]): Promise<unknown>;
 }
 
 /** What version 7 of the SDK adds to a tool. */
@@ -100,13 +100,14 @@ export async function prepareTools(settings: ToolSettings, context: unknown): Pr
   let readToolName = READ_TOOL;
   while (Object.hasOwn(tools, readToolName)) readToolName += '_';
 
-  const consult: PreparedTools['consult'] = async (toolCall, messages) => {
-    const shared = { messages, runtimeContext: context };
+  const consult: PreparedTools['consult'] = async (toolCall, getMessages) => {
+    if (!toolApproval) return undefined;
+    const shared = { messages: getMessages(), runtimeContext: context };
     if (typeof toolApproval === 'function') {
       return toolApproval({ toolCall, tools, toolsContext, ...shared });
     }
     const { toolName, toolCallId, input } = toolCall;
-    const rule = toolApproval && Object.hasOwn(toolApproval, toolName) ? toolApproval[toolName] : undefined;
+    const rule = Object.hasOwn(toolApproval, toolName) ? toolApproval[toolName] : undefined;
     if (typeof rule !== 'function') return rule;
     const toolContext = await runnable.get(toolName)?.getContext();
     return rule(input, { toolCallId, toolContext, ...shared });

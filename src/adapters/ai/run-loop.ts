@@ -142,7 +142,7 @@ class ToolLoop {
     const { args, tools, conversation } = this.#loop;
     const { format, maxSteps } = this.#settings;
     const told = this.#describeNews(news);
-    const isOver = this.#records.read(`model:${count + 1}`) !== undefined;
+    const room = this.#room;
     const { results, approvals } = await runTools({
       args,
       tools,
@@ -150,9 +150,8 @@ class ToolLoop {
       count,
       reply,
       records: this.#records,
-      // Only a call that may still run reads them, so a replay does not build them for every turn.
-      messages: isOver ? [] : conversation.view(this.#room, told).messages,
-      isOver,
+      getMessages: () => conversation.view(room, told, count - 1).messages,
+      isOver: this.#records.read(`model:${count + 1}`) !== undefined,
       refusal: count >= maxSteps ? 'This call did not run, because the step limit was reached.' : undefined,
       readOutput: (output) => (format ? readEarlyOutput(output, format) : output),
     });

@@ -21,9 +21,16 @@ export const uniqueCallIds: LanguageModelMiddleware = {
   async wrapStream({ doStream, params }) {
     const result = await doStream();
     const rename = createRenamer(params);
-    const stream: typeof result.stream = result.stream.pipeThrough(
-      new TransformStream({ transform: (part, controller) => controller.enqueue(rename(part)) }),
-    );
+    const reader = result.stream.getReader();
+    // A `TransformStream` is three streams, and making one is slow on Node 20.
+    const stream: typeof result.stream = new ReadableStream({
+      async pull(controller) {
+        const { done, value } = await reader.read();
+        if (done) controller.close();
+        else controller.enqueue(rename(value));
+      },
+      cancel: (reason) => reader.cancel(reason),
+    });
     return { ...result, stream };
   },
 };

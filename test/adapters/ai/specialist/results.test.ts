@@ -125,6 +125,15 @@ test('a signal heard during a tool call does not follow the tool message directl
   expect(prompt).toContain('The export moved');
 });
 
+test('a tool can read the messages that led to its call, also after the run has ended', async () => {
+  const execute = vi.fn(() => 1);
+  const { model } = await startModel('compatible', [looking, looking, 'Over.']);
+  await resultOf({ model, tools: look(execute) });
+
+  const roles = execute.mock.calls.map(([, { messages }]) => messages.map(({ role }) => role).join(' '));
+  expect(roles).toEqual(['user', 'user assistant tool']);
+});
+
 test('JSON written beside a signal needs no repair', async () => {
   const { model } = await startModel('compatible', [
     { text: '{"readers":2}', calls: signalling() },
