@@ -17,6 +17,9 @@ const CACHE_MARK = {
   bedrock: { cachePoint: { type: 'default' } },
 };
 
+/** Claude ignores a mark within about the first 1,024 tokens. */
+const MIN_CACHED_CHARS = 3072;
+
 /** For all the strict schemas of one request together. */
 const MAX_UNIONS = 16;
 const MAX_OPTIONAL = 24;
@@ -33,7 +36,7 @@ export function markForCaching({ prefixes, conversation }: CachePlan): LanguageM
     async transformParams({ params }) {
       const turns = params.prompt.filter(({ role }) => role === 'user' || role === 'tool');
       // The turn before the last was the end of the previous request. Claude looks back only 20 blocks for it.
-      const ends = conversation ? turns.slice(-2) : [];
+      const ends = conversation && isCacheable(params) ? turns.slice(-2) : [];
       const prompt = params.prompt.map((message) => {
         if (message.role === 'system' || ends.includes(message))
           return { ...message, providerOptions: { ...CACHE_MARK, ...message.providerOptions } };
@@ -42,6 +45,15 @@ export function markForCaching({ prefixes, conversation }: CachePlan): LanguageM
       return { ...params, prompt };
     },
   };
+}
+
+function isCacheable({ prompt, tools = [] }: CallOptions): boolean {
+  let chars = 0;
+  for (const part of [...tools, ...prompt]) {
+    chars += JSON.stringify(part).length;
+    if (chars >= MIN_CACHED_CHARS) return true;
+  }
+  return false;
 }
 
 function markPrefixes(message: Message, prefixes: number[]): Message {

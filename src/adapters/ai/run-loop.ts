@@ -39,8 +39,8 @@ interface ModelStep {
   stopped?: string | undefined;
 }
 
-/** Turns in a row that may repeat earlier calls with the same results. A few are normal when a model polls. */
-const MAX_REPEATS = 4;
+/** Turns in a row that may repeat earlier calls with the same results. A model that polls does so, and needs a higher `maxSteps`. */
+const maxRepeats = (maxSteps: number) => Math.max(4, Math.floor(maxSteps / 5));
 /** Less than the usual four, which leaves room for the reply. */
 const CHARS_PER_TOKEN = 3;
 const LAST_TURN =
@@ -129,7 +129,7 @@ class ToolLoop {
   #whyStop(count: number): string | undefined {
     const { maxSteps } = this.#settings;
     if (count > maxSteps) return `The model reached its limit of ${maxSteps} steps (maxSteps).`;
-    if (this.#repeats.count >= MAX_REPEATS)
+    if (this.#repeats.count >= maxRepeats(maxSteps))
       return 'The model kept repeating calls that gave the same results.';
     return undefined;
   }

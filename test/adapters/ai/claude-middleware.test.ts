@@ -10,10 +10,13 @@ const resultOf = async (options) => (await soloTeam(options).run(TICKET)).result
 const count = (value, key) => JSON.stringify(value).split(`"${key}"`).length - 1;
 const fieldsOf = (length, field) =>
   z.object(Object.fromEntries(Array.from({ length }, (_, index) => [`f${index}`, field])));
-const search = tool({ inputSchema: z.object({ page: z.int() }), execute: ({ page }) => `Page ${page}.` });
+const search = tool({
+  inputSchema: z.object({ page: z.int() }),
+  execute: ({ page }) => `Page ${page}.`.repeat(300),
+});
 const searching = (page) => ({ calls: [['search', { page }]] });
 
-test('a tool loop marks its system prompt and its last two turns for caching', async () => {
+test('a tool loop marks its system prompt, and its last two turns once they are long enough to cache', async () => {
   const { model, requests } = await startModel('anthropic', [searching(1), searching(2), 'None.']);
   await resultOf({ model, tools: { search } });
 
@@ -21,7 +24,7 @@ test('a tool loop marks its system prompt and its last two turns for caching', a
     [body.system, ...body.messages].map((part) => count(part, 'cache_control')),
   );
   expect(marks).toEqual([
-    [1, 1],
+    [1, 0],
     [1, 1, 0, 1],
     [1, 0, 0, 1, 0, 1],
   ]);

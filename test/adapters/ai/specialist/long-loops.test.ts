@@ -99,6 +99,18 @@ test('a model that alternates between two calls is stopped too', async () => {
   expect(results[0].actions).toHaveLength(6);
 });
 
+test('a higher maxSteps lets a model poll for longer', async () => {
+  const { model } = await startModel('compatible', ({ toolResults }) =>
+    toolResults.at(-1) === 'ready' ? 'Over.' : paging(1),
+  );
+  let count = 0;
+  const tools = pageTool(() => (++count < 10 ? 'pending' : 'ready'));
+  const { results } = await soloTeam({ model, tools, maxSteps: 50 }).run(TICKET);
+
+  expect(results).toMatchObject([{ output: 'Over.' }]);
+  expect(count).toBe(10);
+});
+
 test('a repeated call whose result changes is progress', async () => {
   const { model } = await startModel(
     'compatible',
