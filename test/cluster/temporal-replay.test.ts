@@ -71,10 +71,12 @@ describe('a workflow of the first release', () => {
     const around = ({ name, path }, next) => called.push(`${name} ${path.join('/')}`) && next();
     around.step = ({ name }, next) => called.push(`step ${name}`) && next();
     const team = recordedTeam({ store, around });
-    const { remote } = await serveTeam(team, cluster.address);
     await expect(team.resume('recorded')).rejects.toMatchObject({ code: 'run-locked' });
-    expect((await remote.resume('recorded')).status).toBe('waiting');
-    const { status, output } = await remote.resume('recorded', { answers: { q1: 'b' } });
+    // A worker finds the run by itself, and starts a new workflow for it.
+    const run = (await serveTeam(team, cluster.address)).remote.attach('recorded');
+    expect((await run.outcome()).status).toBe('waiting');
+    await run.answer('q1', 'b');
+    const { status, output } = await run.outcome();
 
     expect(status).toBe('partial');
     expect(output).toEqual({ scout: 1, schema: 'row\n'.repeat(2000), probes: { probe: 'b' } });
