@@ -208,6 +208,22 @@ test('cancel ends a running run and a waiting one, and leaves a finished one as 
   await expect(cancel('unknown')).rejects.toMatchObject({ code: 'run-not-found' });
 });
 
+test('a cancel that arrives while a wait is being stored ends the run', async () => {
+  const { journal } = cluster.store;
+  const workflow = await workflowOf('cancelled-late');
+  async function append(lease, batch) {
+    if (batch.status === 'waiting') await workflow.cancel();
+    return journal.append(lease, batch);
+  }
+  const { remote } = await serve(
+    { approver },
+    { store: { ...cluster.store, journal: { ...journal, append } } },
+  );
+
+  expect((await remote.run(TICKET, { runId: 'cancelled-late' })).status).toBe('cancelled');
+  expect((await readTrace(cluster.store, 'cancelled-late')).outcome.status).toBe('cancelled');
+});
+
 test('a run whose workflow was terminated goes on from its journal', async () => {
   const work = heldWork();
   const { remote } = await serve({ schema: work.execute });

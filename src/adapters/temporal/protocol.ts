@@ -90,7 +90,7 @@ export interface Commit {
 
 export interface JournalActivities {
   openRun(input: RunInput): Promise<Opened>;
-  /** Returns the lease to go on with, which a retry may have changed. After the last batch there is none. */
+  /** Returns the lease to go on with, which a retry may have changed. Once the run has ended there is none. */
   commitBatch(commit: Commit): Promise<{ lease?: Lease }>;
   release(lease: Lease): Promise<void>;
   removeCommand(run: RunKey, id: string): Promise<void>;

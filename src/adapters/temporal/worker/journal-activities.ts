@@ -45,7 +45,9 @@ export function journalActivities(store: SharedTeam['store'], teams: SharedTeam[
     commitBatch: (commit) =>
       asActivity(async () => {
         const lease = await commitBatch(journal, commit, activityInfo().attempt);
-        if ((commit.batch.status ?? 'running') === 'running') return { lease };
+        // A run that waits keeps its lease for now, because a command may have reached it during this commit.
+        const { status = 'running' } = commit.batch;
+        if (status === 'running' || status === 'waiting') return { lease };
         await journal.release(lease).catch(() => {});
         return {};
       }),
