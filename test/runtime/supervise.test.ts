@@ -173,6 +173,25 @@ test('any number of followers share one query', async () => {
   expect(poll).toHaveBeenCalledOnce();
 });
 
+test('a follower is served while new ones keep coming', async () => {
+  const store = memoryStore();
+  await stall(store, { runId: 'r' });
+  const team = teamOf({ a: () => 1 }, { store });
+  const { runId } = await team.run(TICKET);
+  const far = teamOf({ a: () => 1 }, { store: { ...store } });
+  const heard = vi.fn();
+  void far.attach('r').outcome().then(heard);
+  await far.attach(runId).outcome();
+  await team.resume('r');
+  await vi.waitFor(
+    async () => {
+      await far.attach(runId).outcome();
+      expect(heard).toHaveBeenCalled();
+    },
+    { interval: 5, timeout: 20_000 },
+  );
+});
+
 test('a store without the optional members runs teams, and names what the rest needs', async () => {
   const { journal, knowledge } = memoryStore();
   const store = { journal: { ...journal, search: undefined, poll: undefined }, knowledge };

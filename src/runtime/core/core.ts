@@ -160,7 +160,7 @@ export class Core implements ChartListener {
   }
 
   tellRoot(event: CoordinatorEvent): void {
-    this.#root?.send(event);
+    if (this.#root?.getSnapshot().status === 'active') this.#root.send(event);
   }
 
   openEffect(effect: Effect, node: RunNode, actor: EffectActor): () => void {

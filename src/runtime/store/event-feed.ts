@@ -59,6 +59,7 @@ export class EventFeed {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isPolling = false;
   #isWanted = false;
+  #fullPollAt = 0;
   #failingSince: number | undefined;
 
   static of(store: Store): EventFeed {
@@ -125,7 +126,9 @@ export class EventFeed {
   }
 
   async #poll(): Promise<void> {
-    const urgent = this.#isWanted;
+    // A new follower gets a query at once. The others wait for their turn, which must come however many are new.
+    const urgent = this.#isWanted && performance.now() - this.#fullPollAt < POLL_MS;
+    if (!urgent) this.#fullPollAt = performance.now();
     this.#isWanted = false;
     this.#isPolling = true;
     const asked = [...this.#followed].flatMap(([name, { run, followers }]) => {

@@ -108,7 +108,13 @@ export class Script {
   /** Puts what a scripted digest returns through the real gate. */
   draft(job: Job, returned: unknown): Draft {
     const args = job.effect.args as Effects['digest']['args'];
-    const key = JSON.stringify([job.node.lineage, args.route, args.maxRoute, returned]);
+    const key = JSON.stringify([
+      job.node.lineage,
+      args.route,
+      args.maxRoute,
+      args.results.map(({ status, confidence }) => [status, confidence]),
+      returned,
+    ]);
     const draft =
       this.#drafts.get(key) ?? readDraft(returned, args as never, this.teamOf(job), this.#hasPolicy(job));
     this.#drafts.set(key, draft);
