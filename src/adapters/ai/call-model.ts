@@ -22,6 +22,8 @@ export interface ModelRequest {
   tools?: ToolSet;
   /** Whether people see the text as it comes. */
   live?: boolean;
+  /** Asks for the reply in one piece, if the model can give it so. */
+  whole?: boolean;
   /** The lengths of up to two beginnings of the first message that later calls will repeat, shortest first. */
   stablePrefixes?: number[];
 }
@@ -88,6 +90,7 @@ async function sendTo(
   try {
     return await sendRequest({
       settings: await toSettings(model, caller, request),
+      whole: request.whole,
       cache,
       price,
       toolkit,

@@ -75,6 +75,8 @@ export async function requestJson<Value>(caller: Caller, request: JsonRequest<Va
           system,
           messages: [{ role: 'user', content }],
           json: format.plain ?? true,
+          // Some servers hold a reply to its schema only when it is not streamed, so the last try is not.
+          whole: count === MAX_TRIES,
         });
       },
       { kind: 'model' },

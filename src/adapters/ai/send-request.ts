@@ -28,6 +28,7 @@ export type Settings = Pick<
 /** One request to one model. */
 export interface Request {
   settings: Settings;
+  whole?: boolean;
   cache: CachePlan | undefined;
   price: Price | undefined;
   toolkit: Toolkit;
@@ -52,6 +53,10 @@ const BROKE_OFF = 'The reply broke off before its end.';
 /** Streams the reply if the model can, because Node gives up on a response that has no headers after 300 s. */
 export async function sendRequest(request: Request): Promise<RawReply> {
   const { model } = request.settings;
+  const whole =
+    request.whole &&
+    (await generate(request).catch((error) => (isUnimplemented(error) ? undefined : Promise.reject(error))));
+  if (whole) return whole;
   const streamed = accepts(model, 'streaming') && (await stream(request));
   if (typeof streamed === 'object') return streamed;
 

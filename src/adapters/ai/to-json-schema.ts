@@ -20,7 +20,8 @@ export async function toJsonSchema(schema: object): Promise<JSONSchema7> {
       target: 'draft-7',
       io: 'input',
       unrepresentable: 'any',
-      override: ({ zodSchema, jsonSchema }) => Object.assign(jsonSchema, STAND_INS[zodSchema._zod.def.type]),
+      override: ({ zodSchema, jsonSchema }) =>
+        Object.assign(jsonSchema, STAND_INS[(zodSchema as z.ZodMiniType).def.type]),
     }) as JSONSchema7;
   }
 }

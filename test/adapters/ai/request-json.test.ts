@@ -71,3 +71,13 @@ test('a schema that cannot describe itself warns once', async () => {
 
   expect(warn.mock.calls).toEqual([[expect.stringContaining('has no JSON Schema'), 'SignalboxWarning']]);
 });
+
+test('the last try at valid JSON is not streamed', async () => {
+  const { model, requests } = await startModel('anthropic', ({ body }) =>
+    body.stream ? '{"name":1}' : '{"name":"a"}',
+  );
+  expect((await resultOf({ model, outputSchema: z.object({ name: z.string() }) })).output).toEqual({
+    name: 'a',
+  });
+  expect(requests.map(({ body }) => body.stream === true)).toEqual([true, true, false]);
+});
