@@ -114,6 +114,9 @@ export function describeHandles(where: string, host) {
       await expect(collect(team.attach(runId, { scope: 'acme' }).events({ after: -1 }))).rejects.toThrow(
         /after/,
       );
+      await expect(collect(team.attach(runId, { scope: 'acme' }).events({ after: 9999 }))).rejects.toThrow(
+        /after/,
+      );
       await expect(listRuns(store, { cursor: 'page 2' })).rejects.toThrow(/cursor/);
       await expect(team.start(TICKET, { scope: 'acme', runId })).rejects.toMatchObject({
         code: 'run-exists',

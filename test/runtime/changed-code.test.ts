@@ -94,3 +94,14 @@ test('renamed carries a run over, at any depth: results have the new name and ke
 test.each([[{ a: 'b' }], [{ old: 'nobody' }]])('renamed %j is refused', (renamed) => {
   expect(() => teamOf({ a: asks, b: asks }, { renamed })).toThrow(/Invalid team: renamed/);
 });
+
+test('an answer is kept for later if the new code asks something else first', async () => {
+  const { runId, release } = await leaveWaiting({ a: asks });
+  const run = release({
+    a: async (args) => [await args.ask('first', { text: 'Who?' }), await asks(args)],
+  }).attach(runId);
+  await run.answer('q1', true);
+  expect((await run.describe()).questions).toMatchObject([{ id: 'q2' }]);
+  await run.answer('q2', 'me');
+  expect((await run.outcome()).output).toEqual({ a: ['me', ['looked', true]] });
+});

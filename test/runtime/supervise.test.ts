@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createActor } from 'xstate';
-import { listRuns, memoryStore, readTrace, supervise } from 'xstate-signalbox';
+import { listRuns, memoryStore, readTrace, SignalboxError, supervise } from 'xstate-signalbox';
 import { manualClock } from 'xstate-signalbox/testing';
 import { brief, TICKET, teamOf, tick, untilAborted } from '../teams.js';
 
@@ -130,6 +130,31 @@ test('drain lets a step finish, starts nothing new, and hands the run over with 
   await team.resume('r');
   expect((await following).output).toEqual({ a: [1, 2] });
   expect(first).toHaveBeenCalledOnce();
+});
+
+test('a command that is sent during a drain is left to another process', async () => {
+  const store = memoryStore();
+  const release = (who, own) =>
+    teamOf({ a: async ({ ask }) => [await ask('go', { text: 'Go?' }), who] }, { store: own });
+  const old = release('old', store);
+  const run = old.attach((await old.run(TICKET)).runId);
+  const draining = supervise(old).drain();
+  const answering = run.answer('q1', true);
+  await draining;
+  await eventually(async () => expect(await store.commands.list({ teams: [old.name] })).toHaveLength(1));
+  supervising(release('new', { ...store }));
+  await answering;
+  expect((await run.outcome()).output).toEqual({ a: [true, 'new'] });
+});
+
+test("a starter's handle hears that its store failed, and later of the resumed run's ending", async () => {
+  const team = teamOf({ a: () => 1 });
+  const failure = new SignalboxError('store-failed', 'The disk is full.', { retryable: false });
+  vi.spyOn(team.store.journal, 'append').mockRejectedValueOnce(failure);
+  const run = await team.start(TICKET);
+  expect((await run.outcome()).reason.code).toBe('store-failed');
+  await team.resume(run.runId);
+  expect((await run.outcome()).status).toBe('completed');
 });
 
 test('drain aborts a step at its timeout, and work outside steps at once', async () => {

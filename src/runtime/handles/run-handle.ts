@@ -116,12 +116,19 @@ export function attachRun(
       'invalid-options',
     );
     const cursor = { ...key, afterSeq: after };
-    for await (const event of EventFeed.of(store).follow(cursor, {
-      abortSignal: abortSignal as AbortSignal,
-    })) {
+    const leaving = abortSignal as AbortSignal | undefined;
+    let isKnownCursor = after === 0;
+    for await (const event of EventFeed.of(store).follow(cursor, { abortSignal: leaving })) {
       if (event.type === 'run.started') requireTeam({ runId, team: event.team }, config.name);
+      isKnownCursor = true;
       yield event;
     }
+    if (isKnownCursor || leaving?.aborted) return;
+    if ((await store.journal.readEvents(key, after - 1).catch(throwStoreFailure)).length === 0)
+      throw new SignalboxError(
+        'invalid-options',
+        `Invalid events options: after is ${after}, past the last event of the run "${runId}".`,
+      );
   }
 
   async function outcome(): Promise<Outcome> {
@@ -132,7 +139,12 @@ export function attachRun(
         if ('outcome' in event) last = event.outcome;
       return last as Outcome;
     };
-    return Promise.race([follow(), halted]).finally(() => leaving.abort());
+    const following = follow();
+    const unlessResumed = async (failure: Outcome) => {
+      const [now] = await searchRuns(store, { ...key, limit: 1 }, 'outcome').catch(() => []);
+      return now && !now.stalled ? following : failure;
+    };
+    return Promise.race([following, halted.then(unlessResumed)]).finally(() => leaving.abort());
   }
 
   async function describe(): Promise<RunDescription> {
@@ -156,12 +168,15 @@ export function attachRun(
     isTaken: (event: RunEvent, commandId?: string) => boolean,
     checkFirst?: (stored: RunEvent[]) => void,
   ): Promise<void> {
+    const sentAt = performance.now();
     requireTeam(await findRun(store, key), config.name);
     const stored = await store.journal.readEvents(key).catch(throwStoreFailure);
     if (stored.some((event) => isTaken(event))) return;
     checkFirst?.(stored);
     await sendCommand(command, {
       store,
+      team: config.name,
+      sentAt,
       driver,
       run,
       afterSeq: stored.at(-1)?.seq ?? 0,
@@ -177,7 +192,10 @@ export function attachRun(
     const given = toJson(value, 'answer', 'output');
     const unknown = (why: string) =>
       new SignalboxError('unknown-question', `The run "${runId}" has no open question "${id}". ${why}`);
-    const isTaken = (event: RunEvent) => {
+    const isTaken = (event: RunEvent, commandId?: string) => {
+      // Changed code may ask something else first. The run then waits again, and keeps this answer for later.
+      if (event.type === 'run.waiting' && commandId)
+        return !event.outcome.questions.some((open) => open.id === id);
       if (event.type === 'run.finished') throw unknown('It has ended.');
       if (event.type === 'question.withdrawn' && event.id === id) throw unknown('It was withdrawn.');
       if (event.type !== 'question.answered' || event.id !== id) return false;
@@ -218,6 +236,9 @@ function haltOf(driving: Promise<Outcome> | undefined): Promise<Outcome> {
 function openQuestions(events: RunEvent[]): Question[] {
   const open = new Map<string, Question>();
   for (const event of events) {
+    if (event.type === 'run.waiting')
+      for (const id of open.keys())
+        if (!event.outcome.questions.some((question) => question.id === id)) open.delete(id);
     if (event.type === 'question.asked') open.set(event.question.id, event.question);
     if (event.type === 'question.answered' || event.type === 'question.withdrawn') open.delete(event.id);
   }

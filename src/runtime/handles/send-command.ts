@@ -6,6 +6,7 @@ import type { PreparedRun } from '../prepare-run.js';
 import { randomId } from '../random-id.js';
 import type { RunCommand } from '../runner/command-intake.js';
 import { EventFeed } from '../store/event-feed.js';
+import { HeldRuns } from '../store/held-runs.js';
 import { throwStoreFailure } from '../store/read-journal.js';
 import { requireMember } from '../store/require-member.js';
 import type { Store, StoredCommand } from '../store/store.js';
@@ -28,6 +29,9 @@ export const isLocked = (error: unknown): boolean =>
 
 interface Sending {
   store: Store;
+  team: string;
+  /** When the caller sent the command, by `performance.now`. */
+  sentAt: number;
   driver: RunDriver;
   run: PreparedRun;
   /** The last event that the sender has read. */
@@ -42,7 +46,7 @@ interface Sending {
  */
 export async function sendCommand(
   command: RunCommand,
-  { store, driver, run, afterSeq, isTaken }: Sending,
+  { store, team, sentAt, driver, run, afterSeq, isTaken }: Sending,
 ): Promise<void> {
   const commands = requireMember(store.commands, 'commands', 'Answering, steering or cancelling by a handle');
   const { scope, runId } = run;
@@ -54,9 +58,12 @@ export async function sendCommand(
 
   async function offer(): Promise<void> {
     for (let ms = RETAKE_MS.first; !finished.signal.aborted; ms = Math.min(2 * ms, RETAKE_MS.longest)) {
-      const outcome = await driver
-        .drive({ ...run, request: { resume: { answers: {}, commands: [stored] } } })
-        .catch((error) => (isLocked(error) ? undefined : Promise.reject(error)));
+      // A process that is shutting down leaves the command to another.
+      const outcome = HeldRuns.of(store).hasDrainedSince(team, sentAt)
+        ? undefined
+        : await driver
+            .drive({ ...run, request: { resume: { answers: {}, commands: [stored] } } })
+            .catch((error) => (isLocked(error) ? undefined : Promise.reject(error)));
       if (finished.signal.aborted) return;
       if (outcome?.reason?.code === 'store-failed')
         throw new SignalboxError('store-failed', outcome.reason.message);

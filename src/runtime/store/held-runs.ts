@@ -23,6 +23,7 @@ export class HeldRuns {
   readonly #runs = new Set<HeldRun>();
   /** The teams that are being drained, each with its deadline. */
   readonly #drains = new Map<string, number>();
+  readonly #drainedAt = new Map<string, number>();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   static of(store: Store): HeldRuns {
@@ -64,6 +65,12 @@ export class HeldRuns {
     await Promise.all([until, nextTurn()]);
     while (ofTeam().length > 0) await Promise.all(ofTeam().map(({ closed }) => closed));
     this.#drains.delete(team);
+    this.#drainedAt.set(team, performance.now());
+  }
+
+  /** Whether a drain of the team has been in progress at or after `time`, a reading of `performance.now`. */
+  hasDrainedSince(team: string, time: number): boolean {
+    return this.#drains.has(team) || (this.#drainedAt.get(team) ?? -Infinity) >= time;
   }
 
   #suspendIfDraining({ team, controls }: HeldRun): void {
