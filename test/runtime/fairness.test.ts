@@ -4,11 +4,11 @@ import { TICKET, teamOf } from '../teams.js';
 test('a timer fires while many quick runs are in progress', async () => {
   const team = teamOf({ a: () => 1 });
   let ended = 0;
-  const runs = Array.from({ length: 500 }, () => team.run(TICKET).then(() => ended++));
+  const runs = Array.from({ length: 200 }, () => team.run(TICKET).then(() => ended++));
   const endedAtTimer = await new Promise((resolve) => setTimeout(() => resolve(ended)));
   await Promise.all(runs);
 
-  expect(endedAtTimer).toBeLessThan(250);
+  expect(endedAtTimer).toBeLessThan(100);
 });
 
 test('a timer fires between quick runs that follow one another', async () => {
