@@ -5,7 +5,7 @@ import type {
   ToolCallPart,
   ToolResultPart,
 } from 'ai';
-import { paragraphs, quoteAll, section } from './quote-data.js';
+import { paragraphs, quoteAll, rarestFirst, section } from './quote-data.js';
 import { type Readable, toPage } from './read-tool.js';
 import { type ContentPart, filesOf, type ToolOutput, textOf } from './tool-output.js';
 import { quoteInput, type WrittenBrief } from './write-brief.js';
@@ -211,8 +211,8 @@ export class Conversation {
       })),
     ]);
     if (quotations.length === 0) return '';
-    const title = `Your earlier turns, cut to make room, newest first. ${this.#readToolName} reads a result by its id`;
-    return section(title, quoteAll(quotations.toReversed(), Math.floor(room.chars / 8)));
+    const title = `Your earlier turns, cut to make room, newest first for each tool. ${this.#readToolName} reads a result by its id`;
+    return section(title, quoteAll(rarestFirst(quotations.toReversed(), 'call'), Math.floor(room.chars / 8)));
   }
 }
 

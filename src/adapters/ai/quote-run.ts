@@ -3,9 +3,8 @@ import type { Conflict, Result } from '../../machines/outcome.js';
 import type { Task } from '../../machines/task.js';
 import type { KnowledgeEntry } from '../../recall/knowledge.js';
 import type { RoutedSignal } from '../../signals/signal.js';
-import { groupBy } from '../../values/group-by.js';
 import type { Usage } from '../../values/usage.js';
-import { paragraphs, quoteAll, section } from './quote-data.js';
+import { paragraphs, quoteAll, rarestFirst, section } from './quote-data.js';
 
 /** Characters that each kind of material may take in one prompt. */
 export const caps = {
@@ -47,10 +46,7 @@ export function quoteResults(results: Result[], cap: number): string {
   return section('Results', quoteAll(quotations, cap));
 }
 
-/**
- * Superseded work is included, because what it did still happened. The rarest kinds of action come first, so
- * that a cap leaves out some of 200 searches, and not the one refund.
- */
+/** Superseded work is included, because what it did still happened. */
 export function quoteActions(results: Result[]): string {
   const quotations = results.flatMap(({ id, status, superseded, actions = [] }) =>
     actions.map(({ name, unfinished, ...value }) => ({
@@ -63,8 +59,10 @@ export function quoteActions(results: Result[]): string {
       value,
     })),
   );
-  const kinds = groupBy(quotations, ({ source }) => source.action).sort((a, b) => a.length - b.length);
-  return section('Actions already taken, which must not be done twice', quoteAll(kinds.flat(), caps.actions));
+  return section(
+    'Actions already taken, which must not be done twice',
+    quoteAll(rarestFirst(quotations, 'action'), caps.actions),
+  );
 }
 
 export function describeSpending(usage: Usage, budget: Budget): string {

@@ -2,7 +2,7 @@ import type { FilePart } from 'ai';
 import { digestToText } from '../../digest/digest.js';
 import type { ExecuteArgs } from '../../runtime/functions.js';
 import { describeFile, fileInfo, isFile } from '../../values/file.js';
-import { paragraphs, quote, quoteAll, section } from './quote-data.js';
+import { paragraphs, quote, quoteAll, rarestFirst, section } from './quote-data.js';
 import type { Readable } from './read-tool.js';
 
 /** The first message of a model specialist, in the pieces that can be cut and those that cannot. */
@@ -52,15 +52,15 @@ export function quoteInput(name: string, value: string): string {
   return quote({ source: { input: name }, value });
 }
 
-/** Newest first, so that it is the oldest that the cap leaves out. */
+/** The cap leaves out the oldest actions of the most common kind. */
 function quoteEarlier({ earlier }: ExecuteArgs): string {
   const quotations = earlier.toReversed().map(({ name, unfinished, ...value }) => ({
     source: { action: name, unfinished: unfinished && 'it was interrupted, and may have happened' },
     value,
   }));
   return section(
-    'Already done by you in this run, newest first. Do not repeat an action that changed something',
-    quoteAll(quotations, MAX_EARLIER_CHARS),
+    'Already done by you in this run, newest first for each tool. Do not repeat an action that changed something',
+    quoteAll(rarestFirst(quotations, 'action'), MAX_EARLIER_CHARS),
   );
 }
 

@@ -141,6 +141,34 @@ test('old turns give way when the calls themselves are large, and the model stil
   );
 });
 
+describe('one refund before many searches', () => {
+  const refund = tool({ inputSchema: z.object({ order: z.int() }), execute: () => 'Refund re_81 made.' });
+  const tools = { refund, ...pageTool(() => 'Nothing here.') };
+  const refunding = { calls: [['refund', { order: 1142 }]] };
+  const searching = (from, count) => ({
+    calls: Array.from({ length: count }, (_, index) => ['page', { n: from + index }]),
+  });
+
+  test('is still listed when old turns give way', async () => {
+    const turns = [1, 2, 3, 4, 5].map((turn) => searching(turn * 100, 20));
+    const { model, requests } = await startModel('compatible', [refunding, ...turns, 'Over.']);
+    await soloTeam({ model, tools, contextWindow: 3000 }).run(TASK);
+
+    expect(requests.at(-1).prompt).toMatch(/<data call="refund"[\s\S]*\[cut: \d+ more\]/);
+  });
+
+  test('is still told to a second pass', async () => {
+    const { model, requests } = await startModel('compatible', [refunding, searching(0, 150), 'A.', 'B.']);
+    const digest = ({ round }) => ({
+      delegate: [{ ...digestFor('solo'), decisions: [`Check the ledger export in pass ${round}`] }],
+      next: round === 1 ? 'digest' : 'synthesize',
+    });
+    await soloTeam({ model, tools }, { coordinator: { digest } }).run(TASK);
+
+    expect(requests[3].prompt).toMatch(/Refund re_81 made[\s\S]*\[cut: \d+ more\]/);
+  });
+});
+
 test('an input that is larger than the window is cut, and can be read on', async () => {
   const { model, requests } = await startModel('compatible', (request) => {
     if (sizeOf(request) > 40_000) return TOO_LONG;
