@@ -1,11 +1,11 @@
 import type { AssistantModelMessage, JSONSchema7, LanguageModel, ModelMessage, ToolSet } from 'ai';
 import type { PricedModel } from './choose-model.js';
-import { checkEnding, describeFailure } from './describe-failure.js';
+import { checkEnding, describeFailure, mayHaveRunError } from './describe-failure.js';
 import { loadSdk } from './load-sdk.js';
 import { accepts, nameOf, noteRefusal, warnOnce } from './model-state.js';
 import { warnIfUnpriced } from './pay-for-call.js';
 import { paragraphs } from './quote-data.js';
-import { messageOf, refusesCaching, refusesSchemaSize } from './read-error.js';
+import { BrokenReply, messageOf, refusesCaching, refusesSchemaSize } from './read-error.js';
 import { retryRequest } from './retry-request.js';
 import { type Caller, type RawReply, type Settings, sendRequest } from './send-request.js';
 import { SIGNAL_TOOL } from './signal-tool.js';
@@ -24,6 +24,8 @@ export interface ModelRequest {
   live?: boolean;
   /** Asks for the reply in one piece, if the model can give it so. */
   whole?: boolean;
+  /** It approves a call that the provider runs, so it is not sent again once the provider has accepted it. */
+  once?: boolean;
   /** The lengths of up to two beginnings of the first message that later calls will repeat, shortest first. */
   stablePrefixes?: number[];
 }
@@ -56,9 +58,13 @@ export async function callModel(caller: Caller, request: ModelRequest): Promise<
   const tryModel = async (model: PricedModel) => {
     if (hasShown) progress(RESTART_NOTICE);
     hasShown = false;
-    const raw = await sendTo(model, caller, request, show);
-    checkEnding(raw);
-    return raw;
+    try {
+      const raw = await sendTo(model, caller, request, show);
+      checkEnding(raw);
+      return raw;
+    } catch (error) {
+      throw request.once && error instanceof BrokenReply ? mayHaveRunError(error) : error;
+    }
   };
   try {
     const raw = await retryRequest(caller.models, tryModel, abortSignal);
@@ -91,6 +97,7 @@ async function sendTo(
     return await sendRequest({
       settings: await toSettings(model, caller, request),
       whole: request.whole,
+      once: request.once,
       cache,
       price,
       toolkit,

@@ -3,7 +3,13 @@ import type { Records } from '../../runtime/calls/records.js';
 import type { ExecuteArgs } from '../../runtime/functions.js';
 import { toReason } from '../../values/error.js';
 import { clone, fingerprint, isRecord } from '../../values/json.js';
-import { type ApprovalQuestion, askApproval, describeDenial, toQuestion } from './ask-approval.js';
+import {
+  type ApprovalQuestion,
+  askApproval,
+  describeDenial,
+  type EditableCall,
+  toQuestion,
+} from './ask-approval.js';
 import { type PreparedTools, type RunnableTool, toContextOptions } from './prepare-tools.js';
 import { toStorable } from './to-storable.js';
 import { readApprovalStatus } from './tool-approval.js';
@@ -50,11 +56,12 @@ export async function checkCall(scope: CallScope, call: ToolCallPart, key: strin
   const tool = scope.tools.runnable.get(call.toolName);
   const parsed = await parseCall(scope, call, tool);
   const asked = findQuestion(scope, key);
+  const editable = tool && { tool, input: call.input };
   const refuse = (refused: string) => async () => ({ refused });
 
   // Release 0.1 stored nothing for a call that it refused.
   if (scope.isOver) return refuse(asked ? describeDenial() : 'refused' in parsed ? parsed.refused : NOT_RUN);
-  if (asked) return () => settle(scope, key, asked, tool, parsed);
+  if (asked) return () => settle(scope, key, asked, editable, parsed);
   if (scope.refusal) return refuse(scope.refusal);
   if (!tool || 'refused' in parsed) return async () => parsed;
 
@@ -66,7 +73,7 @@ export async function checkCall(scope: CallScope, call: ToolCallPart, key: strin
     key,
     toQuestion(call.toolName, toStorable(parsed.input), reason),
   );
-  return () => settle(scope, key, question, tool, parsed);
+  return () => settle(scope, key, question, editable, parsed);
 }
 
 /** The same for a call that the provider runs, and for which it has asked approval. */
@@ -103,7 +110,7 @@ async function parseCall({ tools }: CallScope, call: ToolCallPart, tool?: Runnab
 async function decide(scope: CallScope, tool: RunnableTool, call: ToolCallPart, key: string) {
   const options = await toToolOptions(scope, tool, call, key);
   const status = await scope.tools.consult(call, scope.getMessages);
-  if (status !== undefined) return readApprovalStatus(status, call.toolName);
+  if (status !== undefined && status !== null) return readApprovalStatus(status, call.toolName);
   const { needsApproval } = tool.tool;
   // Release 0.1 stored what a `needsApproval` function said under this key.
   const mustAsk =
@@ -132,10 +139,10 @@ async function settle(
   { args }: CallScope,
   key: string,
   { isRaw, ...question }: StoredQuestion,
-  tool: RunnableTool | undefined,
+  editable: EditableCall | undefined,
   parsed: Clearance,
 ): Promise<Clearance> {
-  const approval = await askApproval(args, `${key}:approval`, question, tool);
+  const approval = await askApproval(args, `${key}:approval`, question, editable);
   if (!approval.approved) return { refused: describeDenial(approval.reason) };
   if (approval.edited) return { input: approval.edited.value, isEdited: true };
   if ('refused' in parsed) return { refused: `${CHANGED} ${parsed.refused}` };

@@ -52,6 +52,13 @@ export function refusesTools(error: unknown): boolean {
   return refuses(error, /not support tools|tools param requires|tool choice requires/i);
 }
 
+/** The provider runs an approved call each time that it gets the approval, and takes no idempotency key. */
+export function mayHaveRunError(cause?: unknown): SignalboxError {
+  const why = cause === undefined ? '' : ` ${messageOf(cause)}`;
+  const message = `The provider may have run an approved call, so the request is not sent again.${why}`;
+  return new SignalboxError('model-failed', message, { cause, retryable: false });
+}
+
 export function cutOffError(options?: { retryable: boolean }): SignalboxError {
   return new SignalboxError('model-cut-off', "The model's reply was cut off at its output limit.", options);
 }

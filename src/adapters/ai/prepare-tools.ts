@@ -23,7 +23,9 @@ export interface RunnableTool {
   jsonSchema: JSONSchema7;
   /** Gives the value for the tool from a model's input. Throws if the input does not fit. */
   parse(input: unknown): Promise<unknown>;
-  /** The same for a person's input, which follows the tool's own schema and not the portable one. */
+  /** A model's input in the form that the tool's own schema takes. */
+  restore(input: unknown): unknown;
+  /** Like `parse`, for a person's input, which follows the tool's own schema and not the portable one. */
   parseEdit(input: unknown): Promise<unknown>;
   /** Throws if the tool has a `contextSchema` that its context does not fit. */
   getContext(): Promise<unknown>;
@@ -132,8 +134,9 @@ async function prepareTool(name: string, tool: Tool, context: unknown) {
     jsonSchema: ownSchema,
     async parse(input) {
       if (!isRecord(input)) throw new Error('The input must be a JSON object.');
-      return validate(portable ? portable.restore(input) : input);
+      return validate(runnable.restore(input));
     },
+    restore: (input) => (portable ? portable.restore(input) : input),
     async parseEdit(input) {
       if (!strict.validate) checkByJsonSchema(input, ownSchema);
       return validate(input);

@@ -6,7 +6,7 @@ import type { Reply } from './call-model.js';
 import { chooseAnswer } from './choose-answer.js';
 import { Conversation, type Room } from './conversation.js';
 import { RepeatCounter } from './count-repeats.js';
-import { cutOffError, requireText } from './describe-failure.js';
+import { cutOffError, mayHaveRunError, requireText } from './describe-failure.js';
 import type { PreparedTools } from './prepare-tools.js';
 import { DATA_RULE, paragraphs, quoteAll, section } from './quote-data.js';
 import { caps, quoteSignals } from './quote-run.js';
@@ -63,6 +63,8 @@ class ToolLoop {
   #draft = '';
   /** Why the provider's calls of the last reply were denied. Providers do not pass a reason on. */
   #denials = '';
+  /** Whether the next request approves a call that the provider runs. */
+  #approves = false;
 
   constructor(caller: Caller, args: ExecuteArgs, settings: LoopSettings) {
     const { description, tools, format, contextWindow } = settings;
@@ -102,13 +104,20 @@ class ToolLoop {
     const stopped = this.#whyStop(count);
     const told = paragraphs(this.#describeNews(news), stopped && `${stopped} ${LAST_TURN}`);
     let room = this.#room;
+    const once = this.#approves;
+    if (once) {
+      if (this.#records.read(`sent:${count}`)) throw mayHaveRunError();
+      await this.#records.write(`sent:${count}`, true);
+    }
 
     const ask = async (text: string, withTools: boolean) => {
-      const turn = await takeTurn(this.#loop, { told: text, room, withTools });
+      const turn = await takeTurn(this.#loop, { told: text, room, withTools, once });
       room = turn.room;
       const actions = providerActionsOf(turn.reply, count);
       await Promise.all(actions.map(([key, action]) => this.#records.addAction(key, action)));
       if (!isAnswer(turn.reply)) return turn.reply;
+      // The reply must be kept, or asking for the missing answer would run the approved call again.
+      if (once && actions.length > 0 && !turn.reply.text.trim()) return { ...turn.reply, paused: true };
       return { ...turn.reply, text: chooseAnswer(this.#draft, answerOf(turn.reply), format !== undefined) };
     };
     let reply = await ask(told, !stopped);
@@ -157,6 +166,7 @@ class ToolLoop {
     });
     conversation.add({ told, reply: message, results, approvals });
     this.#repeats.add(results);
+    this.#approves = approvals.some(({ approved }) => approved);
     this.#denials = paragraphs(...approvals.map(({ reason }) => reason));
 
     const calls = callsOf(reply);

@@ -29,6 +29,7 @@ export type Settings = Pick<
 export interface Request {
   settings: Settings;
   whole?: boolean;
+  once?: boolean;
   cache: CachePlan | undefined;
   price: Price | undefined;
   toolkit: Toolkit;
@@ -113,7 +114,7 @@ async function stream(request: Request): Promise<RawReply | NoStream> {
   if (written > 0 || reply?.usage.totalTokens) pay(request, reply?.usage, written);
 
   const finished = reply && (reply.rawFinishReason || KNOWN_ENDINGS.includes(reply.finishReason));
-  if (!finished && written === 0) {
+  if (!finished && written === 0 && !(request.once && began)) {
     const isSilence = (error: unknown) =>
       InvalidResponseDataError.isInstance(error) || NoOutputGeneratedError.isInstance(error);
     if (errors.some(refusesStreams)) return 'refused';

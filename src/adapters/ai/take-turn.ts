@@ -25,6 +25,8 @@ export interface TurnRequest {
   told: string;
   room: Room;
   withTools: boolean;
+  /** The last turn approved a call that the provider runs. */
+  once: boolean;
 }
 
 /** Below this, all that can give way has given way. */
@@ -37,7 +39,7 @@ export async function takeTurn(loop: Loop, request: TurnRequest): Promise<{ repl
   for (let overflows = 0; ; ) {
     const view = conversation.view(room, request.told);
     try {
-      return { reply: await send(loop, view, request.withTools), room };
+      return { reply: await send(loop, view, request), room };
     } catch (error) {
       if (conversation.brief.files.some(isTextFile) && (await isUnsupported(error))) {
         // Most providers take only images and PDFs as files.
@@ -67,8 +69,12 @@ function shrink(conversation: Conversation, refused: View, { room, told }: TurnR
 }
 
 /** A model that takes no tools can still do work that needs none, though it cannot signal. */
-async function send({ caller, system, tools }: Loop, view: View, withTools: boolean): Promise<Reply> {
-  const request = { purpose: 'execute', system, messages: view.messages, live: true };
+async function send(
+  { caller, system, tools }: Loop,
+  view: View,
+  { withTools, once }: TurnRequest,
+): Promise<Reply> {
+  const request = { purpose: 'execute', system, messages: view.messages, live: true, once };
   if (!withTools) return callModel(caller, { ...request, tools: {} });
   try {
     return await callModel(caller, { ...request, tools: await declareTools(tools, view) });

@@ -143,6 +143,22 @@ test.each([
   expect(paid).toEqual([{ ...input, at: new Date(1) }]);
 });
 
+test('an edit of one field does not transform the others a second time', async () => {
+  const { deploy, paid } = await startDesk('compatible', [
+    { calls: [['pay', { order: 1, cents: 20, fee: { cents: 3, to: 'bank' } }]] },
+    'Over.',
+  ]);
+  const cents = z.int().transform((euros) => euros * 100);
+  const inputSchema = z.object({ order: z.int(), cents, fee: z.object({ cents, to: z.string() }) });
+  const team = deploy({ inputSchema });
+  const waiting = await team.run(TICKET);
+  const shown = waiting.questions[0].data.input;
+  const input = { ...shown, order: 7, fee: { ...shown.fee, to: 'shop' } };
+  await answer(team, waiting, { approved: true, input });
+
+  expect(paid).toEqual([{ order: 7, cents: 2000, fee: { cents: 300, to: 'shop' } }]);
+});
+
 test('a finished call is not asked about or rejected when the code has become stricter', async () => {
   const { deploy, paid, requests } = await startDesk('compatible', [paying(50), paying(200), 'Over.']);
   const waiting = await deploy({ needsApproval: ({ cents }) => cents > 100 }).run(TICKET);
@@ -216,6 +232,13 @@ describe('the toolApproval option', () => {
     expect(requests[1].toolResults[1]).toContain('Too small');
   });
 
+  test('leaves it to needsApproval when it gives null', async () => {
+    const { deploy, paid } = await startDesk('compatible', [paying(1), 'Over.']);
+
+    expect((await deploy({}, { toolApproval: () => null }).run(TICKET)).status).toBe('waiting');
+    expect(paid).toEqual([]);
+  });
+
   test('runs nothing when it gives an unknown status', async () => {
     const { deploy, paid } = await startDesk('compatible', [paying(1)]);
     const { results } = await deploy({}, { toolApproval: () => true }).run(TICKET);
@@ -241,24 +264,24 @@ describe('a tool that the provider runs', () => {
       requireApproval: 'always',
     });
   const call = { server_label: 'billing', name: 'refund', arguments: '{"order":1142}' };
+  const ran = {
+    type: 'mcp_call',
+    id: 'mcp_1',
+    status: 'completed',
+    approval_request_id: 'mcpr_1',
+    ...call,
+    output: 'ok',
+  };
 
   async function startHosted(second) {
     const request = { type: 'mcp_approval_request', id: 'mcpr_1', ...call };
-    const { model, requests, baseURL } = await startModel('openai', [{ native: [request] }, second]);
-    const team = soloTeam({ model, tools: { mcp: mcpAt(baseURL) } });
+    const { model, requests, baseURL } = await startModel('openai', [{ native: [request] }, second, 'Over.']);
+    const team = soloTeam({ model, tools: { mcp: mcpAt(baseURL) }, maxRetries: 1 });
     return { team, requests, waiting: await team.run(TICKET) };
   }
   const responseIn = ({ body }) => body.input.find(({ type }) => type === 'mcp_approval_response');
 
   test('is put to a person, cannot be edited, and is one action once it has run', async () => {
-    const ran = {
-      type: 'mcp_call',
-      id: 'mcp_1',
-      status: 'completed',
-      approval_request_id: 'mcpr_1',
-      ...call,
-      output: 'ok',
-    };
     const { team, requests, waiting } = await startHosted({ native: [ran], text: 'Refunded.' });
     expect(waiting.questions).toMatchObject([
       { kind: 'approval', data: { tool: 'mcp.refund', input: { order: 1142 } } },
@@ -281,6 +304,27 @@ describe('a tool that the provider runs', () => {
     expect((await answer(team, waiting, true)).results[0].actions).toEqual([
       { name: 'mcp.refund', input: { order: 1142 }, unfinished: true },
     ]);
+  });
+
+  test.each([
+    ['breaks off', { native: [ran], text: 'Refun', end: 'broken' }],
+    ['ends before its first word', { end: 'broken' }],
+    ['ends in an error', { native: [ran], error: 500 }],
+    ['is cut off', { native: [ran], text: 'Refun', end: 'length' }],
+  ])('is not approved a second time when the reply that runs it %s', async (_, reply) => {
+    const { team, requests, waiting } = await startHosted(reply);
+    const [result] = (await answer(team, waiting, true)).results;
+
+    expect(requests).toHaveLength(2);
+    expect(result).toMatchObject({ status: 'failed', actions: [{ name: 'mcp.refund' }] });
+    expect(result.error.message).toContain('may have run');
+  });
+
+  test('is shown as done when the model says nothing after it', async () => {
+    const { team, requests, waiting } = await startHosted({ native: [ran] });
+
+    expect((await answer(team, waiting, true)).output).toEqual({ solo: 'Over.' });
+    expect(JSON.stringify(requests[2].body.input)).toContain('mcp_1');
   });
 
   test('is denied to the provider, and the model hears the reason', async () => {
