@@ -3,10 +3,11 @@ import * as z from 'zod/mini';
 import { loadSdk } from './load-sdk.js';
 
 /** The JSON that a model should write for types that JSON lacks. `z.coerce` accepts these. */
-const STAND_INS: Record<string, z.core.JSONSchema.BaseSchema> = {
-  date: { type: 'string', format: 'date-time' },
-  bigint: { type: 'string', pattern: '^-?\\d+$' },
-};
+function standInFor(schema: z.core.$ZodType): JSONSchema7 | undefined {
+  if (schema instanceof z.core.$ZodDate) return { type: 'string', format: 'date-time' };
+  if (schema instanceof z.core.$ZodBigInt) return { type: 'string', pattern: '^-?\\d+$' };
+  return undefined;
+}
 
 /** The JSON Schema of what a schema accepts. Throws if the schema's library cannot give one. */
 export async function toJsonSchema(schema: object): Promise<JSONSchema7> {
@@ -20,8 +21,7 @@ export async function toJsonSchema(schema: object): Promise<JSONSchema7> {
       target: 'draft-7',
       io: 'input',
       unrepresentable: 'any',
-      override: ({ zodSchema, jsonSchema }) =>
-        Object.assign(jsonSchema, STAND_INS[(zodSchema as z.ZodMiniType).def.type]),
+      override: ({ zodSchema, jsonSchema }) => Object.assign(jsonSchema, standInFor(zodSchema)),
     }) as JSONSchema7;
   }
 }
