@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createActor } from 'xstate';
-import { listRuns, memoryStore, readTrace, supervise } from 'xstate-signalbox';
+import { listRuns, memoryStore, readTrace, SignalboxError, supervise } from 'xstate-signalbox';
 import { manualClock } from 'xstate-signalbox/testing';
 import { brief, TICKET, teamOf, tick, untilAborted } from '../teams.js';
 
@@ -132,6 +132,31 @@ test('drain lets a step finish, starts nothing new, and hands the run over with 
   expect(first).toHaveBeenCalledOnce();
 });
 
+test('a command that is sent during a drain is left to another process', async () => {
+  const store = memoryStore();
+  const release = (who, own) =>
+    teamOf({ a: async ({ ask }) => [await ask('go', { text: 'Go?' }), who] }, { store: own });
+  const old = release('old', store);
+  const run = old.attach((await old.run(TICKET)).runId);
+  const draining = supervise(old).drain();
+  const answering = run.answer('q1', true);
+  await draining;
+  await eventually(async () => expect(await store.commands.list({ teams: [old.name] })).toHaveLength(1));
+  supervising(release('new', { ...store }));
+  await answering;
+  expect((await run.outcome()).output).toEqual({ a: [true, 'new'] });
+});
+
+test("a starter's handle hears that its store failed, and later of the resumed run's ending", async () => {
+  const team = teamOf({ a: () => 1 });
+  const failure = new SignalboxError('store-failed', 'The disk is full.', { retryable: false });
+  vi.spyOn(team.store.journal, 'append').mockRejectedValueOnce(failure);
+  const run = await team.start(TICKET);
+  expect((await run.outcome()).reason.code).toBe('store-failed');
+  await team.resume(run.runId);
+  expect((await run.outcome()).status).toBe('completed');
+});
+
 test('drain aborts a step at its timeout, and work outside steps at once', async () => {
   const begun = vi.fn(untilAborted);
   const team = teamOf({ a: (args) => args.step('slow', () => begun(args)), b: untilAborted });
@@ -171,6 +196,25 @@ test('any number of followers share one query', async () => {
   const poll = vi.spyOn(team.store.journal, 'poll');
   await Promise.all(Array.from({ length: 300 }, (_, index) => team.attach(ids[index % 3]).outcome()));
   expect(poll).toHaveBeenCalledOnce();
+});
+
+test('a follower is served while new ones keep coming', async () => {
+  const store = memoryStore();
+  await stall(store, { runId: 'r' });
+  const team = teamOf({ a: () => 1 }, { store });
+  const { runId } = await team.run(TICKET);
+  const far = teamOf({ a: () => 1 }, { store: { ...store } });
+  const heard = vi.fn();
+  void far.attach('r').outcome().then(heard);
+  await far.attach(runId).outcome();
+  await team.resume('r');
+  await vi.waitFor(
+    async () => {
+      await far.attach(runId).outcome();
+      expect(heard).toHaveBeenCalled();
+    },
+    { interval: 5, timeout: 20_000 },
+  );
 });
 
 test('a store without the optional members runs teams, and names what the rest needs', async () => {

@@ -3,7 +3,13 @@ import type { Records } from '../../runtime/calls/records.js';
 import type { ExecuteArgs } from '../../runtime/functions.js';
 import { toReason } from '../../values/error.js';
 import { clone, fingerprint, isRecord } from '../../values/json.js';
-import { type ApprovalQuestion, askApproval, describeDenial, toQuestion } from './ask-approval.js';
+import {
+  type ApprovalQuestion,
+  askApproval,
+  describeDenial,
+  type EditableCall,
+  toQuestion,
+} from './ask-approval.js';
 import { type PreparedTools, type RunnableTool, toContextOptions } from './prepare-tools.js';
 import { toStorable } from './to-storable.js';
 import { readApprovalStatus } from './tool-approval.js';
@@ -13,8 +19,8 @@ export interface CallScope {
   args: ExecuteArgs;
   records: Records;
   tools: PreparedTools;
-  /** What the model had been told when it made the calls. */
-  messages: ModelMessage[];
+  /** What the model had been told when it made the calls. It is built on demand, because few tools read it. */
+  getMessages(): ModelMessage[];
   /** The model has already replied to these calls' results, so none may start now. */
   isOver: boolean;
   /** Why no new call may run, if that is so. */
@@ -35,7 +41,9 @@ export async function toToolOptions(scope: CallScope, tool: RunnableTool, call: 
   const { abortSignal, runId, idempotencyKey } = scope.args;
   return {
     toolCallId: call.toolCallId,
-    messages: scope.messages,
+    get messages() {
+      return scope.getMessages();
+    },
     abortSignal,
     runId,
     idempotencyKey: `${idempotencyKey}/${key}`,
@@ -48,11 +56,12 @@ export async function checkCall(scope: CallScope, call: ToolCallPart, key: strin
   const tool = scope.tools.runnable.get(call.toolName);
   const parsed = await parseCall(scope, call, tool);
   const asked = findQuestion(scope, key);
+  const editable = tool && { tool, input: call.input };
   const refuse = (refused: string) => async () => ({ refused });
 
   // Release 0.1 stored nothing for a call that it refused.
   if (scope.isOver) return refuse(asked ? describeDenial() : 'refused' in parsed ? parsed.refused : NOT_RUN);
-  if (asked) return () => settle(scope, key, asked, tool, parsed);
+  if (asked) return () => settle(scope, key, asked, editable, parsed);
   if (scope.refusal) return refuse(scope.refusal);
   if (!tool || 'refused' in parsed) return async () => parsed;
 
@@ -64,7 +73,7 @@ export async function checkCall(scope: CallScope, call: ToolCallPart, key: strin
     key,
     toQuestion(call.toolName, toStorable(parsed.input), reason),
   );
-  return () => settle(scope, key, question, tool, parsed);
+  return () => settle(scope, key, question, editable, parsed);
 }
 
 /** The same for a call that the provider runs, and for which it has asked approval. */
@@ -73,7 +82,7 @@ export async function checkProviderCall(scope: CallScope, call: ToolCallPart, ke
   if (!question) {
     const refused = scope.isOver ? NOT_RUN : scope.refusal;
     if (refused) return async () => ({ refused });
-    const status = await scope.tools.consult(call, scope.messages);
+    const status = await scope.tools.consult(call, scope.getMessages);
     const { type, reason } = readApprovalStatus(status, call.toolName);
     if (type === 'denied') return async () => ({ refused: describePolicyDenial(reason) });
     if (type === 'approved') return async () => ({ input: call.input });
@@ -100,8 +109,8 @@ async function parseCall({ tools }: CallScope, call: ToolCallPart, tool?: Runnab
 
 async function decide(scope: CallScope, tool: RunnableTool, call: ToolCallPart, key: string) {
   const options = await toToolOptions(scope, tool, call, key);
-  const status = await scope.tools.consult(call, scope.messages);
-  if (status !== undefined) return readApprovalStatus(status, call.toolName);
+  const status = await scope.tools.consult(call, scope.getMessages);
+  if (status !== undefined && status !== null) return readApprovalStatus(status, call.toolName);
   const { needsApproval } = tool.tool;
   // Release 0.1 stored what a `needsApproval` function said under this key.
   const mustAsk =
@@ -130,10 +139,10 @@ async function settle(
   { args }: CallScope,
   key: string,
   { isRaw, ...question }: StoredQuestion,
-  tool: RunnableTool | undefined,
+  editable: EditableCall | undefined,
   parsed: Clearance,
 ): Promise<Clearance> {
-  const approval = await askApproval(args, `${key}:approval`, question, tool);
+  const approval = await askApproval(args, `${key}:approval`, question, editable);
   if (!approval.approved) return { refused: describeDenial(approval.reason) };
   if (approval.edited) return { input: approval.edited.value, isEdited: true };
   if ('refused' in parsed) return { refused: `${CHANGED} ${parsed.refused}` };

@@ -7,6 +7,7 @@ import { loadSdk } from './load-sdk.js';
 import { toPortable } from './portable-schema.js';
 import { READ_TOOL, readTool } from './read-tool.js';
 import { SIGNAL_TOOL, signalTool } from './signal-tool.js';
+import { toJsonSchema } from './to-json-schema.js';
 import { EXPECTED_STATUS, isApprovalStatus, type ToolApproval } from './tool-approval.js';
 
 /** The options of a model specialist that concern its tools. */
@@ -22,7 +23,9 @@ export interface RunnableTool {
   jsonSchema: JSONSchema7;
   /** Gives the value for the tool from a model's input. Throws if the input does not fit. */
   parse(input: unknown): Promise<unknown>;
-  /** The same for a person's input, which follows the tool's own schema and not the portable one. */
+  /** A model's input in the form that the tool's own schema takes. */
+  restore(input: unknown): unknown;
+  /** Like `parse`, for a person's input, which follows the tool's own schema and not the portable one. */
   parseEdit(input: unknown): Promise<unknown>;
   /** Throws if the tool has a `contextSchema` that its context does not fit. */
   getContext(): Promise<unknown>;
@@ -37,7 +40,7 @@ export interface PreparedTools {
   /** The name of the built-in tool that reads a cut text. It never hides a tool of the user's. */
   readToolName: string;
   /** What the `toolApproval` option says of a call, or nothing if it does not cover the call. */
-  consult(call: ToolCallPart, messages: ModelMessage[]): Promise<unknown>;
+  consult(call: ToolCallPart, getMessages: () => ModelMessage[]): Promise<unknown>;
 }
 
 /** What version 7 of the SDK adds to a tool. */
@@ -99,13 +102,14 @@ export async function prepareTools(settings: ToolSettings, context: unknown): Pr
   let readToolName = READ_TOOL;
   while (Object.hasOwn(tools, readToolName)) readToolName += '_';
 
-  const consult: PreparedTools['consult'] = async (toolCall, messages) => {
-    const shared = { messages, runtimeContext: context };
+  const consult: PreparedTools['consult'] = async (toolCall, getMessages) => {
+    if (!toolApproval) return undefined;
+    const shared = { messages: getMessages(), runtimeContext: context };
     if (typeof toolApproval === 'function') {
       return toolApproval({ toolCall, tools, toolsContext, ...shared });
     }
     const { toolName, toolCallId, input } = toolCall;
-    const rule = toolApproval && Object.hasOwn(toolApproval, toolName) ? toolApproval[toolName] : undefined;
+    const rule = Object.hasOwn(toolApproval, toolName) ? toolApproval[toolName] : undefined;
     if (typeof rule !== 'function') return rule;
     const toolContext = await runnable.get(toolName)?.getContext();
     return rule(input, { toolCallId, toolContext, ...shared });
@@ -117,7 +121,7 @@ async function prepareTool(name: string, tool: Tool, context: unknown) {
   const { asSchema, jsonSchema } = await loadSdk();
   const { contextSchema, description } = tool as ContextFields;
   const strict = asSchema(tool.inputSchema);
-  const ownSchema = await strict.jsonSchema;
+  const ownSchema = await toJsonSchema(tool.inputSchema);
   const portable = tool.type === 'provider' ? undefined : toPortable(ownSchema);
 
   const validate = async (input: unknown) => {
@@ -130,8 +134,9 @@ async function prepareTool(name: string, tool: Tool, context: unknown) {
     jsonSchema: ownSchema,
     async parse(input) {
       if (!isRecord(input)) throw new Error('The input must be a JSON object.');
-      return validate(portable ? portable.restore(input) : input);
+      return validate(runnable.restore(input));
     },
+    restore: (input) => (portable ? portable.restore(input) : input),
     async parseEdit(input) {
       if (!strict.validate) checkByJsonSchema(input, ownSchema);
       return validate(input);

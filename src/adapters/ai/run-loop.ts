@@ -6,7 +6,7 @@ import type { Reply } from './call-model.js';
 import { chooseAnswer } from './choose-answer.js';
 import { Conversation, type Room } from './conversation.js';
 import { RepeatCounter } from './count-repeats.js';
-import { cutOffError, requireText } from './describe-failure.js';
+import { cutOffError, mayHaveRunError, requireText } from './describe-failure.js';
 import type { PreparedTools } from './prepare-tools.js';
 import { DATA_RULE, paragraphs, quoteAll, section } from './quote-data.js';
 import { caps, quoteSignals } from './quote-run.js';
@@ -39,8 +39,8 @@ interface ModelStep {
   stopped?: string | undefined;
 }
 
-/** Turns in a row that may repeat earlier calls with the same results. A few are normal when a model polls. */
-const MAX_REPEATS = 4;
+/** Turns in a row that may repeat earlier calls with the same results. A model that polls does so, and needs a higher `maxSteps`. */
+const maxRepeats = (maxSteps: number) => Math.max(4, Math.floor(maxSteps / 5));
 /** Less than the usual four, which leaves room for the reply. */
 const CHARS_PER_TOKEN = 3;
 const LAST_TURN =
@@ -63,6 +63,8 @@ class ToolLoop {
   #draft = '';
   /** Why the provider's calls of the last reply were denied. Providers do not pass a reason on. */
   #denials = '';
+  /** Whether the next request approves a call that the provider runs. */
+  #approves = false;
 
   constructor(caller: Caller, args: ExecuteArgs, settings: LoopSettings) {
     const { description, tools, format, contextWindow } = settings;
@@ -102,13 +104,20 @@ class ToolLoop {
     const stopped = this.#whyStop(count);
     const told = paragraphs(this.#describeNews(news), stopped && `${stopped} ${LAST_TURN}`);
     let room = this.#room;
+    const once = this.#approves;
+    if (once) {
+      if (this.#records.read(`sent:${count}`)) throw mayHaveRunError();
+      await this.#records.write(`sent:${count}`, true);
+    }
 
     const ask = async (text: string, withTools: boolean) => {
-      const turn = await takeTurn(this.#loop, { told: text, room, withTools });
+      const turn = await takeTurn(this.#loop, { told: text, room, withTools, once });
       room = turn.room;
       const actions = providerActionsOf(turn.reply, count);
       await Promise.all(actions.map(([key, action]) => this.#records.addAction(key, action)));
       if (!isAnswer(turn.reply)) return turn.reply;
+      // The reply must be kept, or asking for the missing answer would run the approved call again.
+      if (once && actions.length > 0 && !turn.reply.text.trim()) return { ...turn.reply, paused: true };
       return { ...turn.reply, text: chooseAnswer(this.#draft, answerOf(turn.reply), format !== undefined) };
     };
     let reply = await ask(told, !stopped);
@@ -129,7 +138,7 @@ class ToolLoop {
   #whyStop(count: number): string | undefined {
     const { maxSteps } = this.#settings;
     if (count > maxSteps) return `The model reached its limit of ${maxSteps} steps (maxSteps).`;
-    if (this.#repeats.count >= MAX_REPEATS)
+    if (this.#repeats.count >= maxRepeats(maxSteps))
       return 'The model kept repeating calls that gave the same results.';
     return undefined;
   }
@@ -142,7 +151,7 @@ class ToolLoop {
     const { args, tools, conversation } = this.#loop;
     const { format, maxSteps } = this.#settings;
     const told = this.#describeNews(news);
-    const isOver = this.#records.read(`model:${count + 1}`) !== undefined;
+    const room = this.#room;
     const { results, approvals } = await runTools({
       args,
       tools,
@@ -150,14 +159,14 @@ class ToolLoop {
       count,
       reply,
       records: this.#records,
-      // Only a call that may still run reads them, so a replay does not build them for every turn.
-      messages: isOver ? [] : conversation.view(this.#room, told).messages,
-      isOver,
+      getMessages: () => conversation.view(room, told, count - 1).messages,
+      isOver: this.#records.read(`model:${count + 1}`) !== undefined,
       refusal: count >= maxSteps ? 'This call did not run, because the step limit was reached.' : undefined,
       readOutput: (output) => (format ? readEarlyOutput(output, format) : output),
     });
     conversation.add({ told, reply: message, results, approvals });
     this.#repeats.add(results);
+    this.#approves = approvals.some(({ approved }) => approved);
     this.#denials = paragraphs(...approvals.map(({ reason }) => reason));
 
     const calls = callsOf(reply);

@@ -99,6 +99,18 @@ test('a model that alternates between two calls is stopped too', async () => {
   expect(results[0].actions).toHaveLength(6);
 });
 
+test('a higher maxSteps lets a model poll for longer', async () => {
+  const { model } = await startModel('compatible', ({ toolResults }) =>
+    toolResults.at(-1) === 'ready' ? 'Over.' : paging(1),
+  );
+  let count = 0;
+  const tools = pageTool(() => (++count < 10 ? 'pending' : 'ready'));
+  const { results } = await soloTeam({ model, tools, maxSteps: 50 }).run(TICKET);
+
+  expect(results).toMatchObject([{ output: 'Over.' }]);
+  expect(count).toBe(10);
+});
+
 test('a repeated call whose result changes is progress', async () => {
   const { model } = await startModel(
     'compatible',
@@ -127,6 +139,34 @@ test('old turns give way when the calls themselves are large, and the model stil
   expect(requests.at(-1).prompt).toMatch(
     /Never touch prod[\s\S]*<data call="page" id="result 1.1">\n\{"n":1,/,
   );
+});
+
+describe('one refund before many searches', () => {
+  const refund = tool({ inputSchema: z.object({ order: z.int() }), execute: () => 'Refund re_81 made.' });
+  const tools = { refund, ...pageTool(() => 'Nothing here.') };
+  const refunding = { calls: [['refund', { order: 1142 }]] };
+  const searching = (from, count) => ({
+    calls: Array.from({ length: count }, (_, index) => ['page', { n: from + index }]),
+  });
+
+  test('is still listed when old turns give way', async () => {
+    const turns = [1, 2, 3, 4, 5].map((turn) => searching(turn * 100, 20));
+    const { model, requests } = await startModel('compatible', [refunding, ...turns, 'Over.']);
+    await soloTeam({ model, tools, contextWindow: 3000 }).run(TASK);
+
+    expect(requests.at(-1).prompt).toMatch(/<data call="refund"[\s\S]*\[cut: \d+ more\]/);
+  });
+
+  test('is still told to a second pass', async () => {
+    const { model, requests } = await startModel('compatible', [refunding, searching(0, 150), 'A.', 'B.']);
+    const digest = ({ round }) => ({
+      delegate: [{ ...digestFor('solo'), decisions: [`Check the ledger export in pass ${round}`] }],
+      next: round === 1 ? 'digest' : 'synthesize',
+    });
+    await soloTeam({ model, tools }, { coordinator: { digest } }).run(TASK);
+
+    expect(requests[3].prompt).toMatch(/Refund re_81 made[\s\S]*\[cut: \d+ more\]/);
+  });
 });
 
 test('an input that is larger than the window is cut, and can be read on', async () => {
