@@ -1,7 +1,7 @@
 import { AbstractChat, DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from 'ai';
 import { expect, test } from 'vitest';
 import { file } from 'xstate-signalbox';
-import { deferred, INNER, openShop, refusalOf, serve } from './serve-shop.js';
+import { deferred, eventually, INNER, openShop, refusalOf, serve } from './serve-shop.js';
 
 /** The class behind `useChat`, with plain state in place of React's. Its `server` can be swapped for another. */
 function openChat(server, role = '', messages = []) {
@@ -44,7 +44,7 @@ function setUp(role, options) {
 test('the answer comes in pieces, and the next turn has the stored history and not the sent one', async () => {
   const { shop, chat } = setUp();
   const sending = chat.sendMessage({ text: 'tell me slowly' });
-  await expect.poll(() => linesOf(chat)).toEqual(['tell me slowly', 'About ']);
+  await eventually(() => linesOf(chat)).toEqual(['tell me slowly', 'About ']);
   shop.goOn();
   await sending;
   expect(chat.lastMessage.metadata).toMatchObject({ status: 'completed' });
@@ -87,9 +87,11 @@ test.each([
     const second = openShop({ store: shop.store });
     chat.server = serve(second.team);
     await chat.addToolApprovalResponse({ id: call.approval.id, approved, reason: 'I checked' });
-    await expect
-      .poll(() => [chat.status, ...linesOf(chat)])
-      .toEqual(['ready', 'refund it', 'About refund it']);
+    await eventually(() => [chat.status, ...linesOf(chat)]).toEqual([
+      'ready',
+      'refund it',
+      'About refund it',
+    ]);
     expect([partOf(chat, 'dynamic-tool').state, second.refunds, chat.requests]).toEqual([state, refunds, 2]);
   },
 );
@@ -129,7 +131,7 @@ test('an approval that somebody else has answered shows what they said', async (
   await chat.sendMessage({ text: 'refund it' });
   await server.as('ann', 'manager').post(`/runs/${chat.lastMessage.id}/answers`, { id: 'q1', answer: false });
   await chat.addToolApprovalResponse({ id: partOf(chat, 'dynamic-tool').approval.id, approved: true });
-  await expect.poll(() => linesOf(chat)).toEqual(['refund it', 'About refund it']);
+  await eventually(() => linesOf(chat)).toEqual(['refund it', 'About refund it']);
   expect([partOf(chat, 'dynamic-tool').state, shop.refunds]).toEqual(['output-denied', 0]);
 });
 
@@ -166,7 +168,7 @@ test('a message that is sent twice is one turn', async () => {
 test('a message during a turn steers it, and the one answer comes after that message', async () => {
   const { shop, server, chat } = setUp();
   const first = chat.sendMessage({ text: 'tell me slowly' });
-  await expect.poll(() => linesOf(chat)).toEqual(['tell me slowly', 'About ']);
+  await eventually(() => linesOf(chat)).toEqual(['tell me slowly', 'About ']);
   await Promise.all([first, chat.sendMessage({ text: 'the other order' })]);
   expect(linesOf(chat)).toEqual(['tell me slowly', 'the other order', 'About the other order']);
   expect(shop.tasks.at(-1).corrections).toEqual(['the other order']);
@@ -179,11 +181,11 @@ test.each([
 ])('%s goes on from a second server, with no text lost or doubled', async (_name, reopen) => {
   const { shop, secondServer, chat } = setUp();
   const sending = chat.sendMessage({ text: 'tell me slowly' });
-  await expect.poll(() => linesOf(chat)).toHaveLength(2);
+  await eventually(() => linesOf(chat)).toHaveLength(2);
   await Promise.all([chat.stop(), sending]);
   const reopened = Object.assign(reopen(chat), { server: secondServer() });
   const resuming = reopened.resumeStream();
-  await expect.poll(() => reopened.status).toBe('streaming');
+  await eventually(() => reopened.status).toBe('streaming');
   shop.goOn();
   await resuming;
   expect(reopened.messages.map(textOf)).toEqual(['tell me slowly', 'About tell me slowly']);
@@ -212,7 +214,7 @@ test.each([
   };
   const { chat } = setUp('', { synthesize });
   const sending = chat.sendMessage({ text: 'my order' });
-  await expect.poll(() => linesOf(chat)).toEqual(['my order', 'Yes']);
+  await eventually(() => linesOf(chat)).toEqual(['my order', 'Yes']);
   seen.resolve();
   await sending;
   expect(chat.lastMessage.parts.flatMap(({ text }) => text ?? [])).toEqual(texts);

@@ -118,7 +118,7 @@ describe('what a caller sees', () => {
       const runId = await ann.start(task);
       const read = async (caller) =>
         JSON.stringify([await caller.events(runId), await caller.json(`/runs/${runId}`)]);
-      expect(await read(ann)).not.toMatch(/INNER|usage|traceparent|commandId|4200\b/);
+      expect(await read(ann)).not.toMatch(/INNER|usage|traceparent|commandId|cents/);
       expect(await read(server.as('ann', 'inspector'))).toContain(`${INNER} digest`);
     },
   );

@@ -1,4 +1,5 @@
 import { createParser } from 'eventsource-parser';
+import { expect } from 'vitest';
 import { memoryStore } from 'xstate-signalbox';
 import { createHandler } from 'xstate-signalbox/server';
 import { brief, teamOf, untilAborted } from '../../teams.js';
@@ -59,6 +60,8 @@ const onlyText = {
       typeof value === 'string' ? { value } : { issues: [{ message: 'it must be text' }] },
   },
 };
+
+export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 10 });
 
 export function deferred() {
   let resolve;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { manualClock } from 'xstate-signalbox/testing';
 import { teamOf, tick } from '../../teams.js';
-import { deferred, openShop, parseEvents, refusalOf, serve } from './serve-shop.js';
+import { deferred, eventually, openShop, parseEvents, refusalOf, serve } from './serve-shop.js';
 
 const PIECES = 200;
 const pieceOf = (index) => `${index} `.padEnd(10_000, '.');
@@ -82,10 +82,10 @@ test('a reader that leaves frees its stream and its follower, and the run goes o
 
   const leaving = new AbortController();
   const reading = (await open(leaving.signal)).text();
-  await expect.poll(() => followers.open).toBe(1);
+  await eventually(() => followers.open).toBe(1);
   leaving.abort();
   await reading;
-  await expect.poll(() => followers.open).toBe(0);
+  await eventually(() => followers.open).toBe(0);
 
   await open(AbortSignal.abort());
   expect((await open()).status).toBe(200);
