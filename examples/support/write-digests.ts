@@ -1,0 +1,48 @@
+import type { Digest } from 'xstate-signalbox';
+import type { Request } from './read-request.js';
+import type { Order } from './shop.js';
+
+const JOBS = {
+  delivery: {
+    to: 'orders',
+    problem: 'Look up the parcel',
+    criterion: 'The shipping status is given, with its age in days',
+  },
+  charges: {
+    to: 'billing',
+    problem: 'Compare the card ledger with the price',
+    criterion: 'A double charge or an earlier refund is pointed out',
+  },
+  refund: {
+    to: 'billing',
+    problem: 'Check the refund rules, and get a manager to approve the payment',
+    criterion: 'No money moves without approval, and none moves twice',
+  },
+};
+
+/** One brief for each topic and order. A brief stands alone, because a specialist never sees the conversation. */
+export function writeDigests({ topics, words }: Request, orders: Order[], pictures: string[]): Digest[] {
+  const deliverable = 'One or two sentences for the customer';
+  return topics.flatMap((topic): Digest[] => {
+    if (topic === 'policy') return [briefPolicy(words)];
+    const { to, problem, criterion } = JOBS[topic];
+    return orders.map(({ id, item }) => ({
+      problemStatement: `${problem} for order ${id}.`,
+      acceptanceCriteria: [criterion],
+      recalledContext: `The account lists this order as a ${item}.`,
+      decisions: [],
+      handoff: { to, id: `${topic}-${id}`, deliverable, inputs: topic === 'refund' ? pictures : [] },
+    }));
+  });
+}
+
+function briefPolicy(words: string): Digest {
+  const keywords = [...new Set(words.match(/\p{L}{4,20}/gu))].slice(0, 20).sort();
+  return {
+    problemStatement: 'Search the published rules of the shop for the section that fits the keywords.',
+    acceptanceCriteria: ['The section is quoted word for word, or its absence is admitted'],
+    recalledContext: `Keywords: ${keywords.join(', ')}`,
+    decisions: [],
+    handoff: { to: 'policy', deliverable: 'The text of one section' },
+  };
+}
