@@ -1,6 +1,6 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import * as z from 'zod/mini';
@@ -37,7 +37,7 @@ export const plainText = (status: number, body: string): Reply => ({ status, typ
 
 /** A read-only server for one person's browser. Other sites and other users of the machine are kept out. */
 export async function serveLoopback({ port = 0, reply, upgrade }: LoopbackOptions): Promise<Loopback> {
-  const token = randomBytes(24).toString('hex');
+  const token = newToken();
   const server = createServer(async (request, response) => {
     try {
       send(response, refuse(request, token) ?? (await reply(addressOf(request))));
@@ -52,13 +52,8 @@ export async function serveLoopback({ port = 0, reply, upgrade }: LoopbackOption
     else socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => socket.destroy());
   });
 
-  await once(server.listen(port, HOST), 'listening').catch((cause: NodeJS.ErrnoException) => {
-    const why = cause.code === 'EADDRINUSE' ? 'it is in use' : cause.message;
-    const message = `Cannot listen on port ${port}: ${why}. Choose another, or leave it out to get a free one.`;
-    throw new SignalboxError('port-unavailable', message, { cause });
-  });
   return {
-    url: `http://${HOST}:${(server.address() as AddressInfo).port}/?token=${token}`,
+    url: `${await listenOnLoopback(server, port)}/?token=${token}`,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
@@ -67,13 +62,34 @@ export async function serveLoopback({ port = 0, reply, upgrade }: LoopbackOption
   };
 }
 
+/** Resolves with the server's origin. */
+export async function listenOnLoopback(server: Server, port: number): Promise<string> {
+  await once(server.listen(port, HOST), 'listening').catch((cause: NodeJS.ErrnoException) => {
+    const why = cause.code === 'EADDRINUSE' ? 'it is in use' : cause.message;
+    const message = `Cannot listen on port ${port}: ${why}. Choose another, or leave it out to get a free one.`;
+    throw new SignalboxError('port-unavailable', message, { cause });
+  });
+  return `http://${HOST}:${(server.address() as AddressInfo).port}`;
+}
+
+export const newToken = (): string => randomBytes(24).toString('hex');
+
+export function isToken(given: string, token: string): boolean {
+  const [theirs, ours] = [Buffer.from(given), Buffer.from(token)];
+  return theirs.length === ours.length && timingSafeEqual(theirs, ours);
+}
+
+/** Says why a request is refused, if it names another host or comes from another site's page. */
+export function explainForeign({ headers: { host = '', origin } }: IncomingMessage): string | undefined {
+  if (!LOOPBACK_HOST.test(host)) return `This server answers only as ${HOST} or localhost.`;
+  if (origin !== undefined && origin !== `http://${host}`) return 'This server does not answer other sites.';
+  return undefined;
+}
+
 function refuse(request: IncomingMessage, token: string): Reply | undefined {
-  const { host = '', origin } = request.headers;
-  if (!LOOPBACK_HOST.test(host)) return plainText(403, `This server answers only as ${HOST} or localhost.`);
-  if (origin !== undefined && origin !== `http://${host}`)
-    return plainText(403, 'This server does not answer other sites.');
-  const given = Buffer.from(addressOf(request).searchParams.get('token') ?? '');
-  if (given.length !== token.length || !timingSafeEqual(given, Buffer.from(token)))
+  const foreign = explainForeign(request);
+  if (foreign) return plainText(403, foreign);
+  if (!isToken(addressOf(request).searchParams.get('token') ?? '', token))
     return plainText(403, 'Open the whole address that was printed, with its token.');
   if (request.method !== 'GET' && request.method !== 'HEAD') return plainText(405, 'This server only reads.');
   return undefined;

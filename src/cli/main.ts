@@ -18,6 +18,7 @@ const commands = new Map<string, () => Promise<Command>>([
   ['inspect', async () => (await import('./commands/inspect.js')).inspect],
   ['chart', async () => (await import('./commands/chart.js')).chart],
   ['check', async () => (await import('./commands/check.js')).check],
+  ['serve', async () => (await import('./commands/serve.js')).serve],
   ['worker', async () => (await import('./commands/worker.js')).worker],
   ['mcp', async () => (await import('./commands/mcp.js')).mcp],
 ]);
@@ -26,7 +27,7 @@ const HELP = `Usage: signalbox <command> [flags]
 
 Runs a team of specialists under one coordinator, and shows what it did.
 
-  init [STARTER]          Copy a starter team: review, assistant or incident
+  init [STARTER]          Copy a starter team: review, assistant, incident or support
   run TEAM_FILE [TICKET]  Run a team on a ticket
   resume [RUN]            Go on after a crash, or with answers
   runs                    List the stored runs
@@ -36,6 +37,7 @@ Runs a team of specialists under one coordinator, and shows what it did.
   inspect                 Browse the stored runs in a local viewer
   chart                   Print the statecharts as Mermaid
   check TEAM_FILE         Test a team against the model of its statecharts
+  serve TEAM_FILE         Serve a team over HTTP on 127.0.0.1
   worker TEAM_FILE        Serve a team on Temporal
   mcp TEAM_FILE           Offer a team as MCP tools, such as to a coding agent
 

@@ -36,14 +36,14 @@ export function project(files = {}) {
   for (const [name, content] of Object.entries(files)) write(name, content);
 
   /** What starts the command, in the form that an MCP client takes. */
-  function launch(args, { terminal = false } = {}) {
+  function launch(args, { terminal = false, variables = {} } = {}) {
     const preloads = [tsx, ...(terminal ? [AS_TERMINAL] : [])].flatMap((url) => ['--import', url]);
     const env = { ...process.env, TSX_TSCONFIG_PATH: inRepo('tsconfig.json'), TERM: 'xterm', NO_COLOR: '1' };
     return {
       command: process.execPath,
       args: [...preloads, inRepo('src/cli/main.ts'), ...args],
       cwd: root,
-      env,
+      env: { ...env, ...variables },
     };
   }
 
@@ -62,6 +62,7 @@ export function project(files = {}) {
     };
     return {
       child,
+      seen,
       until: (text) => vi.waitFor(() => shows(text), { timeout: 120_000 }),
       ended: new Promise((resolve) => child.on('close', (code) => resolve({ code, ...seen }))),
     };
