@@ -17,6 +17,7 @@ const DELIVERY = /\b(where|when|status|track\w*|arriv\w+|deliver\w*|ship\w*|orde
 const CHARGES = /\b(charg\w+|bill\w*|pa(id|y|yments?)|cost|twice|how much|refunded|my refund)\b/;
 const REFUND = /\b(refund|money back|return)\b/;
 const NO_REFUND = /\b(don['’]?t|not|no|cancel|forget|never mind)( \w+){0,3} (refund|return)\b/g;
+const CONTINUES = /^and\b|\b(also|too|as well|meant|instead)\b/;
 const ORDINALS = ['first', 'second', 'third', 'fourth'];
 
 /**
@@ -42,8 +43,11 @@ export function readRequest({ history, ticket, corrections }: Task, orders: Orde
     const isAddition = index > history.length && /^and\b|\b(also|too|as well)\b/.test(words);
     const update = <Item>(old: Item[], said: Item[]) =>
       isAddition || said.length === 0 ? [...new Set([...old, ...said])] : said;
+    // Merely naming another item after a refund must not ask for a second refund.
+    const keepsRefund =
+      wanted === words && (index > history.length || request.orderIds.length === 0 || CONTINUES.test(words));
     const keptTopics = request.topics.filter(
-      (topic) => (topic !== 'refund' || wanted === words) && (topic !== 'policy' || isAddition),
+      (topic) => (topic !== 'refund' || keepsRefund) && (topic !== 'policy' || isAddition),
     );
     request = {
       topics: update(keptTopics, topics),

@@ -14,7 +14,8 @@ export interface Order {
 }
 
 /** One customer's view of the shop. It is the run's `context`, so no specialist can reach another's orders. */
-export type Account = ReturnType<ReturnType<typeof openShop>['accountOf']>;
+export type Account = ReturnType<Shop['accountOf']>;
+export type Shop = ReturnType<typeof openShop>;
 
 const RETURN_DAYS = 30;
 

@@ -107,7 +107,10 @@ export function createSupportTeam({
     if (typeof planned === 'string') lines.push(planned);
     if (Object.keys(args.task.attachments).length > 0)
       lines.push('I cannot read pictures, but a manager sees yours with a refund request.');
-    const text = lines.join('\n');
+    const isPending = args.task.history.some(({ status }) => status === 'waiting');
+    if (isPending && /refund/i.test(args.task.ticket) && !ids.some((id) => id.startsWith('refund')))
+      lines.push('Your refund request still waits for a manager. You can withdraw it above.');
+    const text = lines.join('\n\n');
     for (const word of text.split(/(?<= )/)) {
       args.write(word);
       if (wordDelayMs > 0) await sleep(wordDelayMs, undefined, { signal: args.abortSignal });

@@ -7,6 +7,8 @@ interface Manifest {
   version: string;
   type?: string;
   dependencies?: Record<string, string>;
+  optionalDependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
 }
 
 /** The nearest `package.json` at or above a folder. */

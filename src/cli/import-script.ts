@@ -16,7 +16,8 @@ export async function importScript<Exports>(file: string): Promise<Exports> {
  * cannot resolve. After a linked, global or pnpm install, the project cannot resolve the starters' libraries.
  */
 function providedModules(script: string): Record<string, unknown> {
-  const { name, dependencies = {} } = findPackage();
+  const { name, dependencies, optionalDependencies } = findPackage();
+  const libraries = { ...dependencies, ...optionalDependencies };
   const [ours, theirs] = [createRequire(import.meta.url), createRequire(script)];
   const isMissing = (specifier: string) => {
     try {
@@ -29,7 +30,7 @@ function providedModules(script: string): Record<string, unknown> {
     const library = packageOf(specifier);
     return (
       library === name ||
-      ((library === 'xstate' || Object.hasOwn(dependencies, library)) && isMissing(specifier))
+      ((library === 'xstate' || Object.hasOwn(libraries, library)) && isMissing(specifier))
     );
   };
   return new Proxy(

@@ -14,7 +14,11 @@ const starters = new Map<string, (team: string, sample: string) => string>([
     (team, sample) => `npx signalbox run ${team} "When does Falcon launch?" --attach notes=${sample}`,
   ],
   ['incident', (team, sample) => `npx signalbox run ${team} "Checkout is down" --attach logs=${sample}`],
+  ['support', (team) => `npx signalbox run ${team} "Where are my orders?"`],
 ]);
+
+/** What the support starter's pages need. Signalbox does not install these, because they are large. */
+const PAGE_LIBRARIES = ['@ai-sdk/react', '@xstate/react', 'ai', 'esbuild', 'react', 'react-dom', 'tsx'];
 
 export const init = defineCommand({
   usage: 'init [STARTER] [FOLDER]',
@@ -22,7 +26,8 @@ export const init = defineCommand({
 
   review     Reviews a diff (the default)
   assistant  Answers a question from a folder of Markdown notes
-  incident   Finds where a fault began, from the logs of many services`,
+  incident   Finds where a fault began, from the logs of many services
+  support    Serves a shop's support chat, with refunds that a manager approves`,
   maxArgs: 2,
   flags: {},
   async run({ args: [name = 'review', folder = name] }) {
@@ -42,14 +47,22 @@ export const init = defineCommand({
       writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }\n', { flag: 'wx' });
 
     const teamFile = join(folder, 'team.ts');
+    const install = (libraries: string[]) => `npm install ${libraries.map(shellWord).join(' ')}`;
     const libraries = listLibraries(source);
+    const nextStep =
+      name === 'support'
+        ? `To serve its chat page, install its libraries and start it:
+
+  ${install([...libraries, ...withVersions(PAGE_LIBRARIES, findPackage().devDependencies)])}
+  npx tsx ${shellWord(join(folder, 'main.ts'))}`
+        : `Its libraries come with Signalbox. Once you build on it, make them your own dependencies:
+
+  ${install(libraries)}`;
     print(`Copied the ${name} team to ${folder}. Start reading at ${teamFile}, and run it:
 
   ${firstCommand(shellWord(teamFile), shellWord(join(folder, 'sample')))}
 
-Its libraries come with Signalbox. Once you build on it, make them your own dependencies:
-
-  npm install ${libraries.map(shellWord).join(' ')}`);
+${nextStep}`);
     return 0;
   },
 });
@@ -63,12 +76,16 @@ function reviewCommand(team: string): string {
 
 /** Lists the libraries that a starter imports, at the versions that it was tested with. Optional peers are left out. */
 function listLibraries(folder: string): string[] {
-  const { dependencies = {} } = findPackage();
+  const { dependencies, optionalDependencies } = findPackage();
   const imported = readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.ts'))
     .flatMap((file) => [...readFileSync(join(folder, file), 'utf8').matchAll(/ from '([^.'][^']*)'/g)])
     .map(([, specifier = '']) => packageOf(specifier));
-  return Object.entries(dependencies)
-    .filter(([library]) => imported.includes(library))
+  return withVersions(imported, { ...dependencies, ...optionalDependencies });
+}
+
+function withVersions(libraries: string[], ranges: Record<string, string> = {}): string[] {
+  return Object.entries(ranges)
+    .filter(([library]) => libraries.includes(library))
     .map(([library, range]) => `${library}@${range.replace(/^\^([1-9]\d*)\..*/, '$1')}`);
 }

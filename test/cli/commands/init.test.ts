@@ -10,11 +10,14 @@ const printedCall = (stdout) =>
     .match(/"[^"]*"|\S+/g)
     .map((word) => word.replaceAll('"', ''));
 
-test.each(['assistant', 'incident'])('the command printed for the %s starter completes', async (name) => {
-  const { signalbox, json } = project({ 'package.json': '{}' });
-  const { stdout } = await signalbox('init', name);
-  expect(await json(...printedCall(stdout))).toMatchObject({ status: 'completed' });
-});
+test.each(['assistant', 'incident', 'support'])(
+  'the command printed for the %s starter completes',
+  async (name) => {
+    const { signalbox, json } = project({ 'package.json': '{}' });
+    const { stdout } = await signalbox('init', name);
+    expect(await json(...printedCall(stdout))).toMatchObject({ status: 'completed' });
+  },
+);
 
 test('the default starter reviews a diff, and a second review recalls the first', async () => {
   const { signalbox, pipe, json } = project({ 'package.json': '{}' });

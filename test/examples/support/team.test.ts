@@ -32,6 +32,9 @@ test.each([
   [['Where is order 2001?'], /^I cannot find order 2001/],
   [['I want a refund'], /^Which order/],
   [['I want a refund', 'The first one'], /arrived 45 days ago/],
+  [['Refund the lamp', 'And the blanket too'], /still on its way/],
+  [['Refund the lamp', 'I like the teapot'], /^Order 1044/],
+  [['Refund the kettle', 'Cancel that refund'], /still waits for a manager/],
   [['Refund the blanket'], /still on its way/],
   [['Do not refund the kettle'], /^Order 1042/],
   [['Where is my refund for the kettle?'], /^You were charged/],
@@ -74,7 +77,7 @@ test('the manager sees a picture from the message before, and can decline', asyn
 test.each([
   ['Where are my orders?', 'Only the lamp', /^Order 1041[^\n]*$/],
   ['Where is the kettle?', 'Sorry, I meant the blanket', /^Order 1043[^\n]*$/],
-  ['Where is the kettle?', 'And the blanket too', /^Order 1042.*\nOrder 1043/],
+  ['Where is the kettle?', 'And the blanket too', /^Order 1042.*\n\nOrder 1043/],
   ['What is the return policy?', 'I meant the warranty', /^Every item[^\n]*$/],
   ['Refund the kettle', "Don't refund it, where is it?", /^Order 1042[^\n]*$/],
 ])('"%s", corrected with "%s", is answered with %s', async (ticket, correction, expected) => {
