@@ -52,10 +52,15 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
   const { store, port } = requireShape(optionsSchema, options, 'startViewer', 'invalid-options');
   const progress = keepProgress();
 
+  /** Only `search` tells which runs are stalled, and a store need not have it. */
+  const listNewest = () =>
+    store.journal.search?.({ limit: LISTED_RUNS }) ?? store.journal.list({ limit: LISTED_RUNS });
+
   async function readUpdate(query: URLSearchParams): Promise<RunUpdate> {
     const run = { runId: query.get('run') ?? '', scope: query.get('scope') ?? '' };
     // The summary is read before the events. If it says that the run has ended, the events are then complete.
-    const summary = await findRun(store, run);
+    const [listed] = (await store.journal.search?.({ ...run, limit: 1 })) ?? [];
+    const summary = listed ?? (await findRun(store, run));
     const events = await store.journal.readEvents(run, Number.parseInt(query.get('after') ?? '', 10) || 0);
     return { summary, events, progress: summary.status === 'running' ? progress.of(run.runId) : [] };
   }
@@ -65,7 +70,7 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
     async reply(address) {
       switch (address.pathname) {
         case '/api/runs':
-          return json(await store.journal.list({ limit: LISTED_RUNS }));
+          return json(await listNewest());
         case '/api/run':
           return json(await readUpdate(address.searchParams));
         case '/api/chart':

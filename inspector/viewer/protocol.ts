@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../src/machines/run-event.js';
 import type { RunKey } from '../../src/recall/knowledge.js';
-import type { RunSummary } from '../../src/runtime/store/store.js';
+import type { ShownRun } from '../status-of-run.js';
 
 /** The list holds the newest runs. An older one opens by its address. */
 export const LISTED_RUNS = 500;
@@ -13,7 +13,7 @@ export interface Progress {
 
 /** The reply to each poll of a run. */
 export interface RunUpdate {
-  summary: RunSummary;
+  summary: ShownRun;
   /** Only the events that the page does not have yet. */
   events: RunEvent[];
   progress: Progress[];

@@ -12,3 +12,12 @@ export function hidePasswords(message: string, argv: string[]): string {
   const urls = argv.flatMap((arg) => /postgres(?:ql)?:\/\/.*/is.exec(arg) ?? []);
   return urls.reduce((text, url) => text.replaceAll(url, () => withoutPassword(url)), message);
 }
+
+/** Hides Temporal's API key in a message, which may quote an argument or a server's reply. */
+export function hideApiKey(message: string, argv: string[], env = process.env): string {
+  const given = argv.map((arg, at) =>
+    argv[at - 1] === '--api-key' ? arg : /^--api-key=(.*)/s.exec(arg)?.[1],
+  );
+  const keys = [...given, env.TEMPORAL_API_KEY].flatMap((key) => key?.trim() || []);
+  return keys.reduce((text, key) => text.replaceAll(key, '***'), message);
+}

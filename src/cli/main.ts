@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 import { SignalboxError, toReason } from '../values/error.js';
 import { type Command, usageError } from './command.js';
 import { findPackage } from './find-package.js';
-import { hidePasswords } from './hide-password.js';
+import { hideApiKey, hidePasswords } from './hide-password.js';
 import { flush, print, warn } from './print.js';
 
 /** Each command is imported when it is called, so that it does not load the dependencies of the others. */
@@ -11,6 +11,9 @@ const commands = new Map<string, () => Promise<Command>>([
   ['init', async () => (await import('./commands/init.js')).init],
   ['run', async () => (await import('./commands/run.js')).run],
   ['resume', async () => (await import('./commands/resume.js')).resume],
+  ['answer', async () => (await import('./commands/answer.js')).answer],
+  ['steer', async () => (await import('./commands/steer.js')).steer],
+  ['cancel', async () => (await import('./commands/cancel.js')).cancel],
   ['runs', async () => (await import('./commands/runs.js')).runs],
   ['trace', async () => (await import('./commands/trace.js')).trace],
   ['recall', async () => (await import('./commands/recall.js')).recall],
@@ -28,13 +31,16 @@ Runs a team of specialists under one coordinator, and shows what it did.
   init [STARTER]          Copy a starter team: review, assistant or incident
   run TEAM_FILE [TICKET]  Run a team on a ticket
   resume [RUN]            Go on after a crash, or with answers
-  runs                    List the stored runs
+  answer RUN ID=VALUE     Answer a run's question, whichever process holds it
+  steer RUN TEXT          Correct a run's task
+  cancel RUN              End a run for good
+  runs                    List or search the stored runs
   trace [RUN]             Show a run's phases, digests, signals and usage
   recall TEXT             Show how similar tickets were briefed
   delete RUN              Remove a run, and what was learned from it
   inspect                 Browse the stored runs in a local viewer
   chart                   Print the statecharts as Mermaid
-  check TEAM_FILE         Test a team against the model of its statecharts
+  check TEAM_FILE         Test a team against its statecharts, or its open runs
   worker TEAM_FILE        Serve a team on Temporal
 
 "signalbox <command> --help" lists a command's flags, and "signalbox --version" gives the version.`;
@@ -52,9 +58,12 @@ const USAGE_ERRORS = new Set([
   'invalid-answer',
   'limit-exceeded',
   'unknown-question',
+  'already-answered',
+  'run-ended',
   'run-exists',
   'run-not-found',
   'wrong-team',
+  'team-changed',
   'not-a-store',
   'unsupported-format',
   'missing-dependency',
@@ -75,8 +84,9 @@ async function dispatch([name, ...argv]: string[]): Promise<number> {
 
 function report(error: unknown): number {
   const { code, message } = toReason(error, 'failed');
-  const cause = error instanceof SignalboxError && code !== 'wrong-call' ? ` (${code})` : '';
-  warn(hidePasswords(`signalbox: ${message}${cause}`, process.argv));
+  const cause =
+    error instanceof SignalboxError && !['wrong-call', 'stopped'].includes(code) ? ` (${code})` : '';
+  warn(hidePasswords(`signalbox: ${hideApiKey(message, process.argv)}${cause}`, process.argv));
   return USAGE_ERRORS.has(code) ? 2 : 1;
 }
 

@@ -28,6 +28,10 @@ test.each([
   [['run', 'team.ts', 'x', '--route'], '--route needs a value'],
   [['run', 'team.ts', 'x', '--route', 'slow'], 'fast, standard or deep'],
   [['run', 'team.ts', 'x', '--task-queue', 'q'], 'need --temporal'],
+  [['run', 'team.ts', 'x', '--tls'], '--tls need --temporal'],
+  [['answer', 'r1'], 'Name a run and an answer'],
+  [['cancel'], 'Name a run'],
+  [['check', 'team.ts', '--store', 'typo.db'], '--store needs --open-runs'],
   [['run', 'team.ts', 'two', 'words'], 'in quotes'],
   [['run', 'team.ts'], 'There is no ticket'],
   [['runs', '--store', 'typo.db'], 'There is no store at typo.db'],
@@ -56,4 +60,9 @@ test('an error that a team throws outside its functions is reported safely', asy
 test('a Postgres URL in the wrong place is quoted without its password', async () => {
   const { stderr } = await project().signalbox('runs', 'postgres://app:hunter2@db/runs');
   expect(stderr).toContain('postgres://app:***@db/runs');
+});
+
+test('an API key is hidden in an error that would quote it', async () => {
+  const { stderr } = await project().signalbox('worker', 'team.ts', 'sk-123', '--api-key', 'sk-123');
+  expect(stderr).toContain('Unexpected argument "***"');
 });

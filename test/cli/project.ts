@@ -35,12 +35,12 @@ export function project(files = {}) {
   };
   for (const [name, content] of Object.entries(files)) write(name, content);
 
-  function start(args, { terminal = false } = {}) {
+  function start(args, { terminal = false, variables = {} } = {}) {
     const preloads = [tsx, ...(terminal ? [AS_TERMINAL] : [])].flatMap((url) => ['--import', url]);
     const env = { ...process.env, TSX_TSCONFIG_PATH: inRepo('tsconfig.json'), TERM: 'xterm', NO_COLOR: '1' };
     const child = spawn(process.execPath, [...preloads, inRepo('src/cli/main.ts'), ...args], {
       cwd: root,
-      env,
+      env: { ...env, ...variables },
     });
     onTestFinished(() => void child.kill('SIGKILL'));
     const seen = { stdout: '', stderr: '' };
@@ -49,12 +49,12 @@ export function project(files = {}) {
         seen[name] += text;
       });
     child.stdin.on('error', () => {});
-    const shows = (text) => {
-      if (!seen.stdout.includes(text)) throw new Error(`No "${text}" in:\n${seen.stdout}${seen.stderr}`);
+    const shows = (text, stream) => {
+      if (!seen[stream].includes(text)) throw new Error(`No "${text}" in:\n${seen.stdout}${seen.stderr}`);
     };
     return {
       child,
-      until: (text) => vi.waitFor(() => shows(text), { timeout: 120_000 }),
+      until: (text, stream = 'stdout') => vi.waitFor(() => shows(text, stream), { timeout: 120_000 }),
       ended: new Promise((resolve) => child.on('close', (code) => resolve({ code, ...seen }))),
     };
   }

@@ -112,3 +112,17 @@ test('a port in use, a bad port and a missing store are each named', async () =>
   await expect(startViewer({ store, port: 70_000 })).rejects.toThrow('port is past its limit');
   await expect(startViewer({})).rejects.toThrow('store must be a store');
 });
+
+test('it tells which runs are stalled, and still lists those of a store that cannot search', async () => {
+  const { store, read } = await view();
+  const run = { runId: 'r1', scope: '', team: 'release-check', title: TICKET, createdAt: 1 };
+  const lease = await store.journal.create(run, { entries: [], events: [] });
+  expect(await read('/api/runs')).toMatchObject([{ stalled: false }]);
+  await store.journal.release(lease);
+  expect(await read('/api/runs')).toMatchObject([{ stalled: true }]);
+  expect((await read('/api/run', { run: 'r1' })).summary).toMatchObject({ stalled: true });
+
+  store.journal.search = undefined;
+  expect(await read('/api/runs')).toMatchObject([{ status: 'running' }]);
+  expect((await read('/api/run', { run: 'r1' })).summary).toMatchObject({ status: 'running' });
+});

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { RunKey } from '../../../src/recall/knowledge.js';
-import type { RunSummary } from '../../../src/runtime/store/store.js';
 import type { Chart } from '../../chart/read-chart.js';
+import type { ShownRun } from '../../status-of-run.js';
 import type { RunUpdate } from '../../viewer/protocol.js';
 
 const LIVE_MS = 250;
@@ -67,7 +67,7 @@ export const useChart = () =>
   );
 
 export const useRuns = () =>
-  usePolling<RunSummary[]>(
+  usePolling<ShownRun[]>(
     async (last) => unlessSame(last, await ask('runs')),
     () => IDLE_MS,
   );

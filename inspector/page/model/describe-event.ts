@@ -9,6 +9,8 @@ export function describeEvent(event: RunEvent): string {
       return `The run starts on the ${event.route} route`;
     case 'run.resumed':
       return 'The run is resumed';
+    case 'run.steered':
+      return `The user steers the run: ${event.text}`;
     case 'phase.changed':
       return `${who} is ${event.phase}`;
     case 'route.changed':

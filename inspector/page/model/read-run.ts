@@ -1,8 +1,8 @@
 import type { Conflict, Outcome, Question } from '../../../src/machines/outcome.js';
 import type { RunEvent } from '../../../src/machines/run-event.js';
 import type { RunEventOf } from '../../../src/runtime/read-trace.js';
-import type { RunSummary } from '../../../src/runtime/store/store.js';
 import { addUsage, NO_USAGE, type Usage } from '../../../src/values/usage.js';
+import type { ShownRun } from '../../status-of-run.js';
 import { type Briefing, readBriefings } from './read-briefings.js';
 import { type Lane, readLanes } from './read-lanes.js';
 
@@ -10,7 +10,7 @@ export type Stepped<Type extends RunEvent['type']> = RunEventOf<Type> & { step: 
 
 /** All that the page shows of a run. */
 export interface Run {
-  summary: RunSummary;
+  summary: ShownRun;
   events: RunEvent[];
   lanes: Lane[];
   briefings: Briefing[];
@@ -31,7 +31,7 @@ export function eventsOf<Type extends RunEvent['type']>(
   );
 }
 
-export function readRun(summary: RunSummary, events: RunEvent[]): Run {
+export function readRun(summary: ShownRun, events: RunEvent[]): Run {
   const lanes = readLanes(events);
   const signals = eventsOf(events, 'signal.routed');
   const outcome =

@@ -1,4 +1,5 @@
 import { memo, type ReactNode } from 'react';
+import { statusOfRun } from '../../status-of-run.js';
 import { formatCost, formatDuration, formatMoment, formatNumber, formatPath } from '../model/format.js';
 import { statusOf } from '../model/read-lanes.js';
 import { eventsOf, type Run } from '../model/read-run.js';
@@ -14,7 +15,7 @@ export const Overview = memo(({ run }: { run: Run }) => {
   return (
     <header className="overview">
       <p className="facts">
-        <Status status={summary.status} />
+        <Status status={statusOfRun(summary)} />
         <span>{summary.team}</span>
         <code>{summary.runId}</code>
         {summary.scope && <span>scope {summary.scope}</span>}
@@ -41,6 +42,16 @@ export const Overview = memo(({ run }: { run: Run }) => {
         <Figure name="Tokens">{formatNumber(usage.totalTokens)}</Figure>
         {usage.cost > 0 && <Figure name="Cost">{formatCost(usage.cost)}</Figure>}
       </dl>
+      {eventsOf(events, 'run.steered').map(({ seq, text }) => (
+        <p className="notice steering" key={seq}>
+          <strong>Correction:</strong> {text}
+        </p>
+      ))}
+      {summary.stalled && (
+        <p className="notice stalled">
+          No process holds this run. To go on, use <code>signalbox resume</code> or <code>supervise()</code>.
+        </p>
+      )}
       {outcome?.reason && (
         <p className={`notice ${outcome.status}`}>
           <code>{outcome.reason.code}</code> {outcome.reason.message}
@@ -49,7 +60,7 @@ export const Overview = memo(({ run }: { run: Run }) => {
       {openQuestions.map(({ id, path, text, data }) => (
         <article className="notice question" key={id} aria-label="Open question">
           <p className="quiet">
-            {formatPath(path)} asks, as <code>{id}</code>. Answer with <code>signalbox resume</code> or{' '}
+            {formatPath(path)} asks, as <code>{id}</code>. Answer with <code>signalbox answer</code> or{' '}
             <code>team.resume()</code>.
           </p>
           <strong>{text}</strong>

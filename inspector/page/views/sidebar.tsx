@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import type { RunKey } from '../../../src/recall/knowledge.js';
-import type { RunSummary } from '../../../src/runtime/store/store.js';
+import { type ShownRun, statusOfRun } from '../../status-of-run.js';
 import { LISTED_RUNS, toFragment } from '../../viewer/protocol.js';
 import { useKeys } from '../hooks/use-keys.js';
 import { formatMoment } from '../model/format.js';
@@ -17,14 +17,16 @@ const SHORTCUTS = [
 
 const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: 'nearest' });
 
-export function Sidebar({ runs, chosen }: { runs: RunSummary[]; chosen: RunKey | undefined }) {
+export function Sidebar({ runs, chosen }: { runs: ShownRun[]; chosen: RunKey | undefined }) {
   const [wanted, setWanted] = useState('');
   const search = useRef<HTMLInputElement>(null);
-  const matching = runs.filter(({ title, team, runId, scope, status }) =>
-    `${title} ${team} ${runId} ${scope} ${status}`.toLowerCase().includes(wanted.trim().toLowerCase()),
+  const matching = runs.filter((run) =>
+    `${run.title} ${run.team} ${run.runId} ${run.scope} ${statusOfRun(run)}`
+      .toLowerCase()
+      .includes(wanted.trim().toLowerCase()),
   );
   const at = matching.findIndex((run) => chosen && toFragment(run) === toFragment(chosen));
-  const open = (run: RunSummary | undefined) => run && location.assign(toFragment(run));
+  const open = (run: ShownRun | undefined) => run && location.assign(toFragment(run));
   useKeys({
     j: () => open(matching[at + 1]),
     k: () => open(matching[at - 1]),
@@ -60,7 +62,7 @@ export function Sidebar({ runs, chosen }: { runs: RunSummary[]; chosen: RunKey |
           >
             <span className="title">{run.title}</span>
             <span className="facts">
-              <Status status={run.status} />
+              <Status status={statusOfRun(run)} />
               <span className="team">{run.team}</span>
               <time>{formatMoment(run.createdAt)}</time>
             </span>

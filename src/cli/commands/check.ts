@@ -13,9 +13,11 @@ import {
 } from '../../testing/script/scripted-team.js';
 import { toReason } from '../../values/error.js';
 import { isRecord } from '../../values/json.js';
+import { checkOpenRuns } from '../check-open-runs.js';
 import { defineCommand, usageError } from '../command.js';
 import { readText } from '../input/decode-text.js';
 import { loadTeam } from '../load-team.js';
+import { storeFlag, withStore } from '../open-store.js';
 import { print } from '../print.js';
 
 export const check = defineCommand({
@@ -34,9 +36,18 @@ one for real, offline: one that reaches for the network or another program is sk
       value: 'FILE',
       help: 'JSON with a "task", and "outputs" by specialist, for the real functions',
     },
+    'open-runs': { help: 'In place of the paths: list the stored open runs that this code could not finish' },
+    store: storeFlag,
   },
   async run({ args: [file], flags }) {
     if (file === undefined) throw usageError('Name a team file: signalbox check TEAM_FILE');
+    if (flags['open-runs']) {
+      if (flags.real || flags.task || flags.samples)
+        throw usageError('--open-runs runs no paths, so it takes no --real, --task or --samples.');
+      const team = definitionOf(await loadTeam(file));
+      return withStore(flags.store, {}, (opened) => checkOpenRuns(team, opened));
+    }
+    if (flags.store) throw usageError('--store needs --open-runs.');
     const named = flags.real === undefined ? undefined : readNames(flags.real);
     const samples = { ...(await readSamples(flags.samples)), ...(flags.task && { task: flags.task }) };
     const team = definitionOf(await loadTeam(file));

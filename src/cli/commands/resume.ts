@@ -1,19 +1,17 @@
 import { readTrace } from '../../runtime/read-trace.js';
 import type { RunSummary } from '../../runtime/store/store.js';
 import { defineCommand, usageError } from '../command.js';
-import { findRun, placeOf } from '../find-run.js';
+import { findRun, isOpen, placeOf } from '../find-run.js';
 import { readAnswer } from '../input/read-answer.js';
-import { readBudget } from '../input/read-budget.js';
+import { budgetFlags, readBudget } from '../input/read-budget.js';
 import { readPairs } from '../input/read-pairs.js';
-import { isScript, loadTeam } from '../load-team.js';
+import { isScript } from '../load-team.js';
 import { type OpenStore, withStore } from '../open-store.js';
 import { reserveStdout, warn } from '../print.js';
 import { conductRun } from '../running/conduct-run.js';
-import { reportOutcome } from '../running/report-outcome.js';
-import { readTemporal, runFlags } from '../running/run-flags.js';
-import { readOrigin } from '../running/run-origin.js';
-
-const isOpen = ({ status }: RunSummary) => status === 'running' || status === 'waiting';
+import { reopenRun } from '../running/reopen-run.js';
+import { exitCodeOf, reportOutcome } from '../running/report-outcome.js';
+import { storedRunFlags } from '../running/run-flags.js';
 
 export const resume = defineCommand({
   usage: 'resume [RUN] [TEAM_FILE]',
@@ -22,9 +20,8 @@ export const resume = defineCommand({
   maxArgs: 2,
   flags: {
     answer: { value: 'ID=VALUE', multiple: true, help: 'Answer a question, with JSON or else text' },
-    team: { value: 'TEAM_FILE', help: 'The team file (default: the one that started the run)' },
-    scope: { value: 'NAME', help: 'Look for the run in this scope only' },
-    ...runFlags,
+    ...budgetFlags,
+    ...storedRunFlags,
   },
   async run({ args, flags }) {
     if (flags.json) reserveStdout();
@@ -40,25 +37,18 @@ export const resume = defineCommand({
         ? findOpenRun(opened, flags.scope)
         : findRun(opened, id, flags.scope));
       const { runId, scope } = run;
-      const { outcome, events } = await readTrace(opened.store, runId, { scope });
-      if (outcome && outcome.status !== 'waiting') {
+      const ended = isOpen(run) ? undefined : (await readTrace(opened.store, runId, { scope })).outcome;
+      if (ended) {
         warn(`The run had already ended${pairs.length > 0 ? ', so no answer was given' : ''}.`);
-        return reportOutcome(outcome, flags);
+        reportOutcome(ended, flags);
+        return exitCodeOf(ended);
       }
 
-      const known = readOrigin(opened, run);
-      const teamFile = named ?? known?.teamFile;
-      if (!teamFile)
-        throw usageError(`Name the file of the team "${run.team}": signalbox resume ${runId} TEAM_FILE`);
-      return conductRun({
-        origin: { teamFile, temporal: readTemporal(flags, known?.temporal) },
-        team: await loadTeam(teamFile),
-        opened,
-        scope,
-        flags,
-        past: events,
+      const outcome = await conductRun({
+        ...(await reopenRun(opened, run, { ...flags, team: named }, `resume ${runId}`)),
         begin: (runner, options) => runner.resume(runId, { answers, budget, ...options }),
       });
+      return exitCodeOf(outcome);
     });
   },
 });

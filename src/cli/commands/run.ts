@@ -1,12 +1,13 @@
 import { ROUTES, type Route } from '../../routes/route.js';
 import { definitionOf } from '../../runtime/team-definition.js';
 import { defineCommand, usageError } from '../command.js';
-import { readBudget } from '../input/read-budget.js';
+import { budgetFlags, readBudget } from '../input/read-budget.js';
 import { readTask } from '../input/read-task.js';
 import { loadTeam } from '../load-team.js';
 import { DEFAULT_SCOPE, withStore } from '../open-store.js';
 import { reserveStdout, warn } from '../print.js';
 import { conductRun } from '../running/conduct-run.js';
+import { exitCodeOf } from '../running/report-outcome.js';
 import { readTemporal, runFlags } from '../running/run-flags.js';
 
 export const run = defineCommand({
@@ -25,6 +26,7 @@ export const run = defineCommand({
     'max-route': { value: 'ROUTE', help: 'How deep the run may go (default deep)' },
     scope: { value: 'NAME', help: `A user or tenant (default: the team's, or "${DEFAULT_SCOPE}")` },
     'run-id': { value: 'ID', help: 'Name the run (default: a random id)' },
+    ...budgetFlags,
     ...runFlags,
   },
   async run({ args: [teamFile, ticket], flags }) {
@@ -41,11 +43,11 @@ export const run = defineCommand({
     const task = await readTask(ticket, flags);
     const scope = flags.scope ?? definitionOf(team).defaults.scope ?? DEFAULT_SCOPE;
 
-    return withStore(flags.store, { create: true }, (opened) => {
+    return withStore(flags.store, { create: true }, async (opened) => {
       // Only Signalbox's durable stores have `payloads`, so this team has a durable store of its own.
       if (team.store.payloads && !flags.store)
         warn(`This run is kept in ${opened.name}, not in the team's own store. --store names another.`);
-      return conductRun({
+      const outcome = await conductRun({
         team,
         opened,
         scope,
@@ -53,6 +55,7 @@ export const run = defineCommand({
         flags,
         begin: (runner, options) => runner.run(task, { ...config, ...options }),
       });
+      return exitCodeOf(outcome);
     });
   },
 });

@@ -9,13 +9,17 @@ import { line, paint } from '../view/style.js';
 
 const HINT = 'y or n, JSON, or text. Ctrl-D leaves it for later.';
 
-/** Asks until the run accepts an answer, and returns the outcome. Returns `undefined` if the person ends the input. */
+/**
+ * Asks until the run accepts an answer, and returns the outcome.
+ * Returns `undefined` if the person ends the input, or `stopped` resolves first.
+ */
 export async function askPerson(
   question: Question,
   answerWith: (answer: Json) => Promise<Outcome>,
+  stopped: Promise<void>,
 ): Promise<Outcome | undefined> {
   printStyled(['', ...describeQuestion(question), paint.dim(`  ${HINT}`)]);
-  for (let typed = await readLine(); typed !== undefined; typed = await readLine()) {
+  for (let typed = await readLine(stopped); typed !== undefined; typed = await readLine(stopped)) {
     let refusal: string | undefined;
     // Only the run knows the schema. So "no" or "42" is tried as a value first, and then as text.
     for (const answer of new Set(typed === '' ? [] : [interpret(typed), typed])) {
@@ -35,11 +39,12 @@ function interpret(typed: string): Json {
   return /^(y|yes|n|no)$/i.test(typed) ? /^y/i.test(typed) : readAnswer(typed);
 }
 
-function readLine(): Promise<string | undefined> {
+function readLine(stopped: Promise<void>): Promise<string | undefined> {
   if (process.stdin.readableEnded) return Promise.resolve(undefined);
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   return new Promise<string | undefined>((resolve) => {
     terminal.once('close', () => resolve(undefined));
+    void stopped.then(() => resolve(undefined));
     // While a line is read, the terminal sends Ctrl-C as a key and not as a signal.
     terminal.once('SIGINT', () => {
       print('');

@@ -1,27 +1,28 @@
+import { setImmediate as nextTask } from 'node:timers/promises';
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
-import { type Team, teamFrom } from '../../runtime/create-team.js';
+import type { Team } from '../../runtime/create-team.js';
 import type { RunOptions } from '../../runtime/run-options.js';
-import { definitionOf } from '../../runtime/team-definition.js';
+import { SignalboxError } from '../../values/error.js';
 import type { Json } from '../../values/json.js';
+import { readCredentials } from '../input/read-credentials.js';
 import type { OpenStore } from '../open-store.js';
 import { print, warn } from '../print.js';
 import { untilInterrupted } from '../until-interrupted.js';
 import { plainView, type RunView } from '../view/plain-view.js';
 import { atTerminal, dotted, line } from '../view/style.js';
 import { askPerson } from './ask-person.js';
+import { DRAIN_TIMEOUT_MS, openRunner, type Runner } from './open-runner.js';
 import { openWatchers } from './open-watchers.js';
-import { reportOutcome } from './report-outcome.js';
+import { commandFor, reportOutcome } from './report-outcome.js';
 import type { RunFlags } from './run-flags.js';
 import { type RunOrigin, saveOrigin } from './run-origin.js';
-
-type Runner = Pick<Team, 'run' | 'resume'> & { close?(): unknown };
 
 const WORKER_WARNING_MS = 5000;
 const awaitingWorker = (teamFile: string) =>
   `No worker has answered yet. Start "signalbox worker ${teamFile}" with the same --temporal and --store.`;
 
-interface RunSetup {
+export interface RunSetup {
   team: Team;
   opened: OpenStore;
   scope: string;
@@ -29,27 +30,29 @@ interface RunSetup {
   flags: RunFlags & { scope?: string };
   /** The stored events of a run that is resumed. */
   past?: RunEvent[];
-  /** Starts or resumes the run. */
-  begin(runner: Runner, options: RunOptions): Promise<Outcome>;
+  /** Starts or resumes the run. It resolves with nothing if another process goes on with the run. */
+  begin(runner: Runner, options: RunOptions): Promise<Outcome | undefined>;
 }
 
-/** Shows a run, asks its questions, cancels it on Ctrl-C, and returns the exit code. */
-export async function conductRun(setup: RunSetup): Promise<number> {
+/** Shows a run, asks its questions and prints its outcome, if it has one. Ctrl-C cancels it, and SIGTERM drains. */
+export async function conductRun(setup: RunSetup): Promise<Outcome | undefined> {
   const { team, opened, scope, origin, flags, begin } = setup;
   const say = flags.json ? warn : print;
   const interactive = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
-  const runner = await openRunner(setup);
+  const cluster = origin.temporal && { ...origin.temporal, ...readCredentials(flags) };
+  const runner = await openRunner(team, { store: opened.store, scope, cluster });
   const watchers = await openWatchers(opened.store, flags);
   const view = await openView(setup);
+  let runId = setup.past?.[0]?.runId;
   let addresses: string[] | undefined;
 
   const onEvent = (event: RunEvent) => {
     if (!addresses) {
-      const run = { runId: event.runId, scope };
-      saveOrigin(opened, run, origin);
-      addresses = watchers.addresses(run);
+      runId = event.runId;
+      saveOrigin(opened, { runId, scope }, origin);
+      addresses = watchers.addresses({ runId, scope });
       const resumed = event.type !== 'run.started' && `resumed with ${origin.teamFile}`;
-      say([line(dotted(`run ${run.runId}`, team.name, resumed)), ...addresses].join('\n'));
+      say([line(dotted(`run ${runId}`, team.name, resumed)), ...addresses].join('\n'));
     }
     watchers.onEvent?.(event);
     view?.show(event);
@@ -58,37 +61,55 @@ export async function conductRun(setup: RunSetup): Promise<number> {
     setTimeout(() => addresses || warn(awaitingWorker(origin.teamFile)), WORKER_WARNING_MS).unref();
   const interrupt = new AbortController();
   const interrupted = untilInterrupted(['SIGINT']).then(() => interrupt.abort());
+  let isTerminated = false;
+  const drained = untilInterrupted(['SIGTERM']).then(async () => {
+    isTerminated = true;
+    if (!cluster) warn(`Stopping. Steps in flight have ${DRAIN_TIMEOUT_MS / 1000} seconds to finish.`);
+    await runner.drain();
+    // A run that this process held resolves with its outcome just after it has given up its lease.
+    return nextTask(undefined);
+  });
   const options = { abortSignal: interrupt.signal, inspect: watchers.inspect, onEvent };
-  const shown = (running: Promise<Outcome>) => running.finally(() => view?.pause());
 
-  try {
-    let outcome = await shown(begin(runner, options));
-    const { runId } = outcome;
-    const resume = (answers: Record<string, Json>) => shown(runner.resume(runId, { ...options, answers }));
-    while (interactive && outcome.questions[0]) {
+  /** SIGTERM only ends the waiting for a run that is driven elsewhere. */
+  const shown = <Value>(running: Promise<Value>) =>
+    Promise.race([running, drained.then(() => Promise.reject(leftRunning(runId, flags)))]).finally(() =>
+      view?.pause(),
+    );
+
+  async function askQuestions(first: Outcome): Promise<Outcome> {
+    const resume = (answers: Record<string, Json>) =>
+      shown(runner.resume(first.runId, { ...options, answers }));
+    let outcome = first;
+    while (outcome.questions[0] && !isTerminated) {
       const question = outcome.questions[0];
-      const next = await askPerson(question, (answer) => resume({ [question.id]: answer }));
+      const next = await askPerson(question, (answer) => resume({ [question.id]: answer }), drained);
       if (!next && !interrupt.signal.aborted) break;
       outcome = next ?? (await resume({}));
     }
-    const exitCode = reportOutcome(outcome, flags);
-    if (interactive && addresses?.length && !interrupt.signal.aborted) {
+    return outcome;
+  }
+
+  try {
+    const first = await shown(begin(runner, options));
+    if (!first) return undefined;
+    const outcome = interactive ? await askQuestions(first) : first;
+    reportOutcome(outcome, flags);
+    if (interactive && addresses?.length && !interrupt.signal.aborted && !isTerminated) {
       print(`\n${addresses.join('\n')}\nStill open. Ctrl-C closes.`);
-      await interrupted;
+      await Promise.race([interrupted, drained]);
     }
-    return exitCode;
+    return outcome;
   } finally {
-    await Promise.all([watchers.close(), runner.close?.()]);
+    await Promise.all([watchers.close(), runner.close()]);
   }
 }
 
-/** Returns the team with the command's store and scope. An empty scope means that the run has no scope. */
-async function openRunner({ team, opened, scope, origin }: RunSetup): Promise<Runner> {
-  const definition = definitionOf(team);
-  const defaults = { ...definition.defaults, scope: scope || undefined };
-  const local = teamFrom({ ...definition, defaults, store: opened.store });
-  if (!origin.temporal) return local;
-  return (await import('../../adapters/temporal/connect-team.js')).connectTeam(local, origin.temporal);
+function leftRunning(runId: string | undefined, flags: RunSetup['flags']): SignalboxError {
+  const message = runId
+    ? `Stopped. The run goes on without this process. To follow it: ${commandFor('trace', runId, flags, ['--follow'])}`
+    : 'Stopped. The run begins when a worker takes it, and "signalbox runs" then lists it.';
+  return new SignalboxError('stopped', message);
 }
 
 async function openView({ flags, past = [] }: RunSetup): Promise<RunView | undefined> {

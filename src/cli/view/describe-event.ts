@@ -22,8 +22,11 @@ export function describeEvent(event: RunEvent, whole: boolean): string[] {
   switch (event.type) {
     case 'run.resumed':
       return whole ? [paint.cyan('↻ resumed')] : [];
+    case 'run.steered':
+      return [`${paint.magenta('↪ steered')}: ${line(event.text)}`];
     case 'phase.changed':
-      return whole ? [paint.dim(`── ${event.phase}`) + team] : [];
+      // Steering may wait some seconds for an action to finish, so a live run shows it too.
+      return whole || event.phase === 'steering' ? [paint.dim(`── ${event.phase}`) + team] : [];
     case 'route.changed':
       return [`${paint.blue(`↓ route ${event.from} → ${event.to}`)}${team}: ${line(event.reason)}`];
     case 'knowledge.recalled':

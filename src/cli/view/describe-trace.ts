@@ -1,4 +1,6 @@
+import type { RunEvent } from '../../machines/run-event.js';
 import type { Trace } from '../../runtime/read-trace.js';
+import { printable } from '../printable.js';
 import { labelled } from './describe-digest.js';
 import { describeEvent } from './describe-event.js';
 import { describeOutcome } from './describe-outcome.js';
@@ -7,15 +9,9 @@ import { count, dotted, formatDate, formatTime, indent, line, paint, paintStatus
 const TICKET_LENGTH = 500;
 const GUTTER = 6;
 
-/** A stored run from its ticket to its outcome, each event at its time since the start. */
-export function describeTrace(trace: Trace): string[] {
-  const { runId, team, scope, createdAt, ticket, events, outcome } = trace;
+/** The start of a trace: the run and its task. */
+export function describeHeading({ runId, team, scope, createdAt, ticket, events }: Trace): string[] {
   const started = events.find((event) => event.type === 'run.started');
-  const timeline = events.flatMap((event) => {
-    const [first, ...rest] = describeEvent(event, true);
-    const time = paint.dim(formatTime(event.at - createdAt).padStart(GUTTER));
-    return first === undefined ? [] : [`${time} ${first}`, ...indent(rest, GUTTER + 1)];
-  });
   const facts = dotted(line(team), scope && `scope ${line(scope)}`, formatDate(createdAt));
   return [
     `${paint.bold(`run ${line(runId)}`)}  ${paint.dim(facts)}`,
@@ -24,14 +20,24 @@ export function describeTrace(trace: Trace): string[] {
     ...labelled('must', started?.constraints ?? []),
     ...labelled('route', [started?.route ?? '']),
     '',
-    ...timeline,
-    '',
-    ...describeTotals(trace),
-    '',
-    ...(outcome
-      ? describeOutcome(outcome)
-      : [`${paintStatus.running('running')}  If its process has died, resume it.`]),
   ];
+}
+
+/** An event at its time since the run's start. */
+export function describeMoment(event: RunEvent, createdAt: number): string[] {
+  const [first, ...rest] = describeEvent(event, true);
+  const time = paint.dim(formatTime(event.at - createdAt).padStart(GUTTER));
+  return first === undefined ? [] : [`${time} ${first}`, ...indent(rest, GUTTER + 1)];
+}
+
+/** The end of a trace: its totals, and then its outcome. `stall` is the line for a run that is stalled. */
+export function describeEnding(trace: Trace, stall?: string): string[] {
+  const last = trace.outcome ? describeOutcome(trace.outcome) : [stall ?? paintStatus.running('running')];
+  return ['', ...describeTotals(trace), '', ...last];
+}
+
+export function describeStall(resumeCommand: string): string {
+  return `${paintStatus.stalled('stalled')}  No process holds the run. To go on: ${printable(resumeCommand)}`;
 }
 
 function describeTotals({ digests, rejected, signals, usage }: Trace): string[] {

@@ -1,5 +1,5 @@
 import picocolors from 'picocolors';
-import type { RunStatus } from '../../runtime/store/store.js';
+import type { ShownStatus } from '../../../inspector/status-of-run.js';
 import { clip } from '../../values/clip.js';
 import type { Usage } from '../../values/usage.js';
 import { printableLine } from '../printable.js';
@@ -9,10 +9,11 @@ export const atTerminal = process.stdout.isTTY === true && process.env.TERM !== 
 
 export const paint = picocolors.createColors(atTerminal && !process.env.NO_COLOR);
 
-export const paintStatus: Record<RunStatus, (text: string) => string> = {
-  completed: paint.green,
+export const paintStatus: Record<ShownStatus, (text: string) => string> = {
   running: paint.cyan,
+  stalled: paint.yellow,
   waiting: paint.magenta,
+  completed: paint.green,
   partial: paint.yellow,
   cancelled: paint.yellow,
   blocked: paint.red,

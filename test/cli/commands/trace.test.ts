@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { projectWithTeam, stepping } from '../live-runs.js';
 import { projectWithRuns } from '../stored-runs.js';
 
 test('a trace shows phases, refused and accepted digests, the fates of signals, and usage', async () => {
@@ -21,4 +22,24 @@ test('a run is found by its id, by a unique start of it, in any scope, or as the
     stderr: expect.stringContaining('fits 2 runs'),
   });
   expect((await signalbox('trace', 'other', '--scope', 'local')).code).toBe(2);
+});
+
+test('--follow says that a run is stalled, and prints each event once when another process resumes it', async () => {
+  const { stall, start, signalbox, write } = projectWithTeam(stepping);
+  await stall('r1');
+  const stalled = 'stalled  No process holds the run. To go on: signalbox resume r1\n';
+  expect((await signalbox('trace')).stdout).toContain(stalled);
+  const follower = start(['trace', 'r1', '--follow']);
+  await follower.until(stalled);
+  write('go', '');
+  await signalbox('resume', 'r1');
+  const { code, stdout } = await follower.ended;
+  expect(code).toBe(0);
+  expect(stdout.replace(stalled, '')).toBe((await signalbox('trace')).stdout);
+});
+
+test('--follow with --json prints one event on each line', async () => {
+  const { signalbox, json } = await projectWithRuns({ runId: 'r1' });
+  const lines = (await signalbox('trace', '--follow', '--json')).stdout.trim().split('\n');
+  expect(lines.map((line) => JSON.parse(line))).toEqual((await json('trace')).events);
 });
