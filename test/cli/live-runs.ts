@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { project, teamFile } from './project.js';
 
-/** `slow` is inside a step until the file `go` exists, and `last` follows it. Each step notes its start in `calls`. */
+/** `slow` stays in its first step until the file `go` exists. Each step notes its start in `calls`. */
 export const stepping = `slow: async ({ step, progress }) => {
   await step('first', async () => {
     appendFileSync('calls', 'first ');

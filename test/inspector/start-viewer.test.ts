@@ -98,7 +98,7 @@ test('an unknown run and a failing store are told in words, and the viewer goes 
     status: 404,
     body: expect.stringContaining('"ghost"'),
   });
-  vi.spyOn(store.journal, 'list').mockRejectedValueOnce(new Error('The disk is gone'));
+  vi.spyOn(store.journal, 'search').mockRejectedValueOnce(new Error('The disk is gone'));
   expect(await call(`/api/runs${search}`)).toMatchObject({ status: 500, body: 'The disk is gone' });
   expect((await call(`/api/runs${search}`)).status).toBe(200);
 });

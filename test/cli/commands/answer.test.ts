@@ -32,7 +32,7 @@ test('a wrong run, scope, question or answer is named, and the question stays op
     [['r1', 'q1=3', '--scope', 'acme'], 'the scope "acme"'],
     [['r1', 'q9=3'], 'no open question "q9"'],
     [['r1', 'q1', '3'], 'ID=VALUE, as in q1=true, not "q1"'],
-    [['r1', 'q1=many'], '"q1"'],
+    [['r1', 'q1=many'], 'The answer to q1 was refused'],
   ])
     expect(await signalbox('answer', ...args)).toMatchObject(wrongCall(message));
   expect(await json('trace')).toMatchObject({ status: 'waiting', outcome: { questions: [{ id: 'q1' }] } });
