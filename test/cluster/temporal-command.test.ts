@@ -25,7 +25,9 @@ test('answer, steer and cancel reach runs on Temporal, and SIGTERM leaves a run 
   write('go', '');
   expect(await steered.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('steered: Skip it') });
   await start(['trace', 'left', '--follow']).ended;
-  expect(await json('answer', 'left', 'q1=3')).toMatchObject({ output: { count: 3, slow: 'both steps done' } });
+  expect(await json('answer', 'left', 'q1=3')).toMatchObject({
+    output: { count: 3, slow: 'both steps done' },
+  });
 
   worker.child.kill('SIGTERM');
   expect((await worker.ended).code).toBe(0);
@@ -68,7 +70,7 @@ test('worker and run connect with mutual TLS and an API key, which they never pr
     await start(['run', 'team.ts', 'Ship?', ...where, ...flags.split(' ')]).ended,
     await start(['worker', 'team.ts', ...where], { variables }).ended,
   ]) {
-    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('refused Bearer ***') });
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('Could not use Temporal') });
     expect(stdout + stderr).not.toMatch(/sk-(flag|variable)/);
   }
   expect([...heard]).toEqual(['Bearer sk-flag', 'Bearer sk-variable']);

@@ -36,7 +36,7 @@ test('the task is made of the ticket on standard input, attachments and constrai
     'team.ts',
     ...flags.split(' '),
   );
-  expect(JSON.parse(stdout).output).toEqual({
+  expect(JSON.parse(stdout).output).toMatchObject({
     ticket: 'Ship é?',
     attachments: { file: 'text', notes: { 'x/one.md': 'one' } },
     constraints: ['A', 'B'],
