@@ -81,19 +81,18 @@ async function measureCommands(store: Store, runIds: string[]) {
     }
     const worst = Math.max(...times);
     const figures = `${median(times).toFixed(0)} ms  ${worst.toFixed(0)} ms`;
-    report(`${name}, median and worst`, figures, worst <= MAX_COMMAND_MS);
+    report(`${name}, ${runIds.length} held runs, median and worst`, figures, worst <= MAX_COMMAND_MS);
   }
 }
 
-async function measureHeldRuns() {
+async function withHeldRuns(length: number, measures: (typeof measureCommands)[]) {
   const { store, location, remove } = await createScratchStore(url);
-  const runIds = Array.from({ length: Math.max(...FOLLOWERS) }, (_, n) => `run-${n}`);
+  const runIds = Array.from({ length }, (_, n) => `run-${n}`);
   const holder = fork(new URL('hold-runs.ts', import.meta.url), [location, TICKET, ...runIds]);
   const exited = once(holder, 'exit');
   try {
     await Promise.race([once(holder, 'message'), exited.then(() => Promise.reject(new Error('No holder.')))]);
-    await measureFollowers(store, runIds);
-    await measureCommands(store, runIds);
+    for (const measure of measures) await measure(store, runIds);
   } finally {
     holder.kill();
     await exited;
@@ -105,7 +104,7 @@ async function measureHeldRuns() {
 async function idleSupervisorMs(shared: Store) {
   const { store, calls } = timeCalls(shared);
   const supervisor = supervise(teamOf({ reviewer: () => null }, { name: 'review', store }));
-  await sleep(WINDOW_MS);
+  await sleep(2 * WINDOW_MS);
   await supervisor.drain();
   const byName = [...new Set(calls.map(({ name }) => name))];
   return byName.reduce(
@@ -141,19 +140,19 @@ async function measureGrowth() {
   try {
     for (const { store, size } of scratch) await fillStore(store, size);
     compare('listRuns of waiting', await listWaitingMs(stores));
-    const idle: number[] = [];
-    for (const store of stores) {
-      const { journal } = store;
+    for (const { journal } of stores) {
       // A supervisor is idle only when no run needs it.
       for (const status of ['running', 'waiting'] as const)
         for (const run of (await journal.search?.({ status, limit: 100 })) ?? []) await journal.delete(run);
-      idle.push(await idleSupervisorMs(store));
     }
-    compare('idle supervisor', idle);
+    // The two take turns, so that both meet the same load on the machine and neither waits for the other.
+    const idle = stores.map((store, index) => sleep(250 * index).then(() => idleSupervisorMs(store)));
+    compare('idle supervisor', await Promise.all(idle));
   } finally {
     for (const { remove } of scratch) await remove();
   }
 }
 
-await measureHeldRuns();
+await withHeldRuns(COMMANDS, [measureCommands]);
+await withHeldRuns(Math.max(...FOLLOWERS), [measureFollowers, measureCommands]);
 await measureGrowth();
