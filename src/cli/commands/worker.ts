@@ -1,4 +1,5 @@
 import { startWorker } from '../../adapters/temporal/start-worker.js';
+import { DRAIN_TIMEOUT_MS } from '../../runtime/handles/supervise.js';
 import { toReason } from '../../values/error.js';
 import { defineCommand, readNumber, usageError } from '../command.js';
 import { hideApiKey } from '../hide-password.js';
@@ -50,7 +51,7 @@ export const worker = defineCommand({
       const interrupted = untilInterrupted();
       print(`Serving "${team.name}" on the task queue "${serving.taskQueue}" at ${address}, with ${name}.`);
       await Promise.race([interrupted, serving.stopped]);
-      await serving.close();
+      await serving.close({ timeoutMs: DRAIN_TIMEOUT_MS });
       return 0;
     });
   },

@@ -40,14 +40,14 @@ export interface Supervisor {
 }
 
 export const RECOVERY_CONCURRENCY = 32;
-const DRAIN_TIMEOUT_MS = 20_000;
+export const DRAIN_TIMEOUT_MS = 20_000;
 
 const optionsSchema = z.strictObject({
   context: z.optional(aFunction),
   concurrency: count(1),
   onError: z.optional(aFunction),
 }) as z.ZodMiniType<SuperviseOptions>;
-const drainSchema = z.strictObject({ timeoutMs: z.optional(z.number().check(z.gte(0))) });
+export const drainSchema = z.strictObject({ timeoutMs: z.optional(z.number().check(z.gte(0))) });
 
 /**
  * Resumes these teams' stalled runs, now and from then on. Any number of supervisors may share a store.

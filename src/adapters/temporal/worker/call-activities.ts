@@ -34,6 +34,7 @@ export function callActivities(
   environments: Map<string, CallEnvironment>,
   journal: Journal,
   mailbox: string,
+  drain: { timeoutMs: number },
 ): CallActivities & MailboxActivities {
   const running = new Map<string, Running>();
   const leases = new SharedLeases(journal);
@@ -53,9 +54,13 @@ export function callActivities(
           call.tell({ type: 'abort', reason });
           reporter.abandon();
         };
-        activity.cancelled.catch(() =>
-          stop(activity.cancellationDetails?.workerShutdown ? SHUTDOWN : NOT_NEEDED),
-        );
+        activity.cancelled.catch(() => {
+          const isShutdown = activity.cancellationDetails?.workerShutdown;
+          if (!isShutdown || drain.timeoutMs === 0) return stop(isShutdown ? SHUTDOWN : NOT_NEEDED);
+          call.tell({ type: 'stop', reason: SHUTDOWN, graceMs: drain.timeoutMs, waitFor: 'steps' });
+          // A report that cannot be sent must not keep the worker from stopping.
+          setTimeout(() => stop(SHUTDOWN), drain.timeoutMs).unref();
+        });
         running.set(id, { call, told: 0, stop });
         const rest = await withHeartbeat(() => reporter.rest);
         running.delete(id);

@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { CallEnvironment } from '../../../runtime/calls/session.js';
 import { systemClock } from '../../../runtime/clock.js';
+import { drainSchema } from '../../../runtime/handles/supervise.js';
 import { nestAround } from '../../../runtime/nest-around.js';
+import { requireShape } from '../../../values/check-shape.js';
 import { type SharedTeam, unreachable } from '../cluster-options.js';
 import { callQueueOf, HEARTBEAT_INTERVAL_MS } from '../protocol.js';
 import { referenceCodec } from '../reference-codec.js';
@@ -23,7 +25,8 @@ export async function serveTeams(
   const { address, tls, apiKey, namespace, taskQueue, maxCachedWorkflows } = options;
   const environments = new Map(teams.map((team) => [team.config.name, toEnvironment(team, options)]));
   const mailbox = `${taskQueue}/worker-${randomUUID()}`;
-  const { runCall, ...mailboxActivities } = callActivities(environments, store.journal, mailbox);
+  const drain = { timeoutMs: 0 };
+  const { runCall, ...mailboxActivities } = callActivities(environments, store.journal, mailbox, drain);
 
   const connection = await NativeConnection.connect({ address, tls, apiKey }).catch((cause) => {
     throw unreachable(address, cause);
@@ -68,7 +71,14 @@ export async function serveTeams(
     return {
       taskQueue,
       stopped,
-      close: () => Promise.all([stopRecovery(), worker.close()]).then(() => stopped),
+      async close(given = {}) {
+        drain.timeoutMs = requireShape(drainSchema, given, 'close options', 'invalid-options').timeoutMs ?? 0;
+        // The other two queues store the steps that are finishing, and they stop when this one has.
+        const calls = workers.find(({ options }) => options.taskQueue === callQueueOf(taskQueue));
+        if (drain.timeoutMs > 0 && calls?.getState() === 'RUNNING') calls.shutdown();
+        await Promise.all([stopRecovery(), drain.timeoutMs > 0 ? stopped : worker.close()]);
+        return stopped;
+      },
     };
   } catch (error) {
     await worker.close();
