@@ -57,13 +57,13 @@ export function project(files = {}) {
         seen[name] += text;
       });
     child.stdin.on('error', () => {});
-    const shows = (text) => {
-      if (!seen.stdout.includes(text)) throw new Error(`No "${text}" in:\n${seen.stdout}${seen.stderr}`);
+    const shows = (text, stream) => {
+      if (!seen[stream].includes(text)) throw new Error(`No "${text}" in:\n${seen.stdout}${seen.stderr}`);
     };
     return {
       child,
       seen,
-      until: (text) => vi.waitFor(() => shows(text), { timeout: 120_000 }),
+      until: (text, stream = 'stdout') => vi.waitFor(() => shows(text, stream), { timeout: 120_000 }),
       ended: new Promise((resolve) => child.on('close', (code) => resolve({ code, ...seen }))),
     };
   }
