@@ -142,6 +142,36 @@ describe.each([
     }
   });
 
+  test('the support starter serves its chat after the commands that init prints', async () => {
+    const folder = `${project}-support`;
+    cpSync(project, folder, { recursive: true, verbatimSymlinks: true });
+    const printed = await run(folder, 'npx', '--no', 'signalbox', 'init', 'support');
+    await run(
+      folder,
+      'npm',
+      'install',
+      '--no-audit',
+      '--no-fund',
+      .../npm install (.*)/.exec(printed)[1].replaceAll("'", '').split(' '),
+    );
+    const args = ['--import', 'tsx', 'support/main.ts', '--port', '0'];
+    const server = spawn(process.execPath, args, { cwd: folder, env, stdio: ['ignore', 'pipe', 'inherit'] });
+    try {
+      const [url] = /http\S+/.exec((await once(server.stdout, 'data'))[0]);
+      expect((await fetch(`${url}page/chat.js`)).status).toBe(200);
+      const messages = [{ id: 'm', role: 'user', parts: [{ type: 'text', text: 'Where is my lamp?' }] }];
+      const body = JSON.stringify({ id: 'chat', messages });
+      const reply = await fetch(`${url}api/chat`, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body,
+      });
+      expect(await reply.text()).toContain('1041');
+    } finally {
+      if (server.kill()) await once(server, 'exit');
+    }
+  });
+
   test('every subpath has its types', async () => {
     const types = [
       '@types/node',
