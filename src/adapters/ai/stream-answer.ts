@@ -18,15 +18,19 @@ export const streamText =
   (write: Write): AnswerStream =>
   () => {
     write.reset();
-    let head: string | undefined = '';
+    let head = '';
+    let shown = '';
     return (piece) => {
-      if (head === undefined) return write(piece);
-      if (head.length > MAX_HEAD) return;
+      if (head.length > MAX_HEAD) return shown ? write(piece) : undefined;
       head += piece;
       const visible = /^\s*(<\w*)?$/.test(head) ? '' : dropReasoning(head);
-      if (!visible) return;
-      head = undefined;
-      write(visible);
+      // Some templates send only the closing tag, so what seemed to be the answer turns out to be reasoning.
+      if (!visible.startsWith(shown)) {
+        write.reset();
+        shown = '';
+      }
+      write(visible.slice(shown.length));
+      shown = visible;
     };
   };
 

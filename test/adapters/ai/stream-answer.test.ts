@@ -39,6 +39,7 @@ test('a reply that breaks off is taken back before the next try', async () => {
 
 test.each([
   ['text', streamText, ANSWER, ANSWER],
+  ['text after a lone closing tag', streamText, `Private.\n</think>\n${ANSWER}`, ANSWER],
   ['text after reasoning', streamText, `<think>Private.</think>\n\n${ANSWER}`, ANSWER],
   [
     'an answer with escapes',
@@ -54,7 +55,7 @@ test.each([
   ],
 ])('%s is read one character at a time', (_name, stream, reply, expected) => {
   const written = [];
-  const read = stream(Object.assign((text) => written.push(text), { reset() {} }))();
+  const read = stream(Object.assign((text) => written.push(text), { reset: () => written.splice(0) }))();
   for (const character of reply) read(character);
   expect(written.join('')).toBe(expected);
 });
