@@ -60,16 +60,21 @@ async function* readStream(
     if (!body) return;
     const events: RunEvent[] = [];
     let isComplete = false;
+    let comments = 0;
     const parser = createParser({
       onEvent: ({ data }) => events.push(JSON.parse(data)),
-      onComment: (comment) => (isComplete ||= comment === 'end'),
+      onComment: (comment) => {
+        comments++;
+        isComplete ||= comment === 'end';
+      },
     });
     const reader = body.pipeThrough(new TextDecoderStream(), { signal: leaving.signal }).getReader();
     while (!isComplete) {
       const { done, value } = await unlessSilent(reader.read()).catch(throwConnectionFailure);
       if (done) throwConnectionFailure('The stream stopped early.');
       parser.feed(value);
-      yield events.splice(0);
+      // Even a stream that fails at once has the opening comment, so only what follows shows that it works.
+      if (events.length > 0 || comments > 1) yield events.splice(0);
     }
   } finally {
     abortSignal?.removeEventListener('abort', leave);

@@ -3,6 +3,7 @@ import type { Question } from '../../machines/outcome.js';
 import type { RunDescription, RunHandle } from '../../runtime/handles/run-handle.js';
 import { SignalboxError } from '../../values/error.js';
 import type { Json } from '../../values/json.js';
+import { visibleData } from '../visible-data.js';
 import {
   type AskingMode,
   type FormKey,
@@ -19,7 +20,6 @@ import {
   reportEnding,
   reportQuestions,
   toToolResult,
-  visibleData,
 } from './run-report.js';
 
 /** The official client fails a call after 10 forms, and the caller would then not learn the run's id. */
@@ -95,7 +95,11 @@ export class RunCall {
         continue;
       }
       const round = ++this.#forms;
-      const form = writeForm(question, visibleData(caller, question), this.#problems.get(question.id));
+      const form = writeForm(
+        question,
+        visibleData(question, caller.inspect),
+        this.#problems.get(question.id),
+      );
       if (askingMode === 'result') return returnForm({ runId, questionId: question.id, round }, form);
       // If the form fails or gets no reply in time, the question stays open for a later call.
       const reply = await request.mcpReq

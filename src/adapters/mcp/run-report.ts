@@ -1,12 +1,11 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Outcome, Question, Result } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
-import type { PolicySubject } from '../../runtime/functions.js';
 import type { RunStatus } from '../../runtime/store/store.js';
 import { SignalboxError, toReason } from '../../values/error.js';
 import { abbreviateFile } from '../../values/file.js';
-import { isRecord, type Json } from '../../values/json.js';
 import type { Usage } from '../../values/usage.js';
+import { visibleData } from '../visible-data.js';
 import type { McpCaller } from './options.js';
 
 /** What a tool says about a run, in `structuredContent` and as JSON text. */
@@ -41,20 +40,12 @@ const CALLER_ERRORS = new Set([
   'thread-busy',
 ]);
 
-const POLICY_SUBJECTS: unknown[] = ['digest', 'escalation', 'output'] satisfies PolicySubject['type'][];
-
 export async function mayAnswer(caller: McpCaller, question: Question): Promise<boolean> {
   return (await caller.mayAnswer?.(question)) === true;
 }
 
 export async function modelMayAnswer(caller: McpCaller, question: Question): Promise<boolean> {
   return (question.kind === 'input' || caller.modelMayApprove === true) && mayAnswer(caller, question);
-}
-
-/** The data for a caller that may answer. A policy's question has a digest, a signal or an output as its data. */
-export function visibleData({ inspect }: McpCaller, { kind, data }: Question): Json | undefined {
-  const isPolicySubject = kind === 'approval' && isRecord(data) && POLICY_SUBJECTS.includes(data.type);
-  return isPolicySubject && !inspect ? undefined : data;
 }
 
 export function reportEnding({ inspect }: McpCaller, outcome: Outcome): RunReport {
@@ -73,7 +64,7 @@ export async function reportQuestions(caller: McpCaller, questions: Question[]) 
     questions.map(async (question) => {
       const { id, kind, text, schema } = question;
       const seesDetails = caller.inspect || (await mayAnswer(caller, question));
-      const details = seesDetails && { data: visibleData(caller, question), schema };
+      const details = seesDetails && { data: visibleData(question, caller.inspect), schema };
       return { id, kind, text, ...details, answerable: await modelMayAnswer(caller, question) };
     }),
   );

@@ -96,12 +96,9 @@ export class Caller {
   start(task: unknown, options: StartOptions): Promise<string> {
     const { scope, context } = this.#access;
     const { runId } = options;
-    const { runs: limit } = this.#limits;
     return this.#limits.queueStart(scope, async () => {
       if (runId && (await this.find(runId))) return runId;
-      const { runs } = await this.list({ status: 'running', stalled: false, limit });
-      if (runs.length >= limit)
-        throw new SignalboxError('too-many-runs', `The limit of ${limit} running runs is reached.`);
+      await this.#requireRoom();
       try {
         return (await this.#team.start(task as TaskInput, { ...options, scope, context })).runId;
       } catch (error) {
@@ -110,6 +107,25 @@ export class Caller {
         throw error;
       }
     });
+  }
+
+  /** A correction makes a waiting or stalled run work again, so it counts like a start. */
+  async steer(runId: string, text: string): Promise<void> {
+    const { handle } = await this.open(runId);
+    const { status, stalled } = await handle.describe();
+    if (status !== 'waiting' && !stalled) return handle.steer(text);
+    return this.#limits.queueStart(this.#access.scope, async () => {
+      await this.#requireRoom(runId);
+      await handle.steer(text);
+    });
+  }
+
+  /** A run that an earlier request has just woken needs no more room. */
+  async #requireRoom(runId?: string): Promise<void> {
+    const { runs: limit } = this.#limits;
+    const { runs } = await this.list({ status: 'running', stalled: false, limit });
+    if (runs.length >= limit && !runs.some((run) => run.runId === runId))
+      throw new SignalboxError('too-many-runs', `The limit of ${limit} running runs is reached.`);
   }
 
   /** The same id for the same key in every process, so that a repeated request finds its run. */

@@ -3,6 +3,7 @@ import type { Outcome, Question } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import { isFile } from '../../values/file.js';
 import { isRecord, type Json } from '../../values/json.js';
+import { visibleData } from '../visible-data.js';
 import type { Caller } from './caller.js';
 import { qualifyQuestion, type Shown } from './read-chat-request.js';
 import type { StreamFormat } from './stream-run.js';
@@ -21,7 +22,9 @@ interface Turn {
   /** Its events so far. */
   stored: RunEvent[];
   shown?: Shown;
-  /** Called when the end of a turn that has ended is sent. */
+  /** Whether the client reconnects, and so may have replies that a correction has voided since. */
+  isResumed?: boolean;
+  /** Called when the reader has taken the end of a turn that has ended. */
   onDelivered(): void;
 }
 
@@ -38,6 +41,9 @@ export class ChatReply implements StreamFormat {
   readonly #onDelivered: () => void;
   readonly #questions = new Map<string, Asked>();
   readonly #toolCallIds: Set<string>;
+  /** The ids of the turn's messages that text was written to. */
+  readonly #writtenIds = new Set<string>();
+  readonly #isResumed: boolean;
   #corrections = 0;
   #outcome: Outcome | undefined;
   /** The text that the run has written since its last reset. */
@@ -49,7 +55,8 @@ export class ChatReply implements StreamFormat {
   #textParts = 0;
   #chunks: UIMessageChunk[] = [];
 
-  constructor(caller: Caller, { runId, stored, shown, onDelivered }: Turn) {
+  constructor(caller: Caller, { runId, stored, shown, isResumed = false, onDelivered }: Turn) {
+    this.#isResumed = isResumed;
     this.#runId = runId;
     this.#caller = caller;
     this.#onDelivered = onDelivered;
@@ -59,6 +66,7 @@ export class ChatReply implements StreamFormat {
   }
 
   async start(): Promise<string> {
+    if (this.#isResumed) this.#emptyVoidedMessages();
     this.#startMessage();
     await this.#sendQuestions();
     this.#sendText();
@@ -103,8 +111,11 @@ export class ChatReply implements StreamFormat {
       );
     }
     this.#chunks.push({ type: 'finish', messageMetadata });
-    if (status !== 'waiting') this.#onDelivered();
     return this.#flush() + DONE;
+  }
+
+  onEndTaken(): void {
+    if (this.#outcome && this.#outcome.status !== 'waiting') this.#onDelivered();
   }
 
   failure(): string {
@@ -117,6 +128,7 @@ export class ChatReply implements StreamFormat {
     switch (event.type) {
       case 'output.delta':
         this.#text += event.text;
+        this.#writtenIds.add(this.#messageId);
         break;
       case 'run.steered':
       case 'output.reset':
@@ -142,10 +154,21 @@ export class ChatReply implements StreamFormat {
    * Every stream of a turn uses the same message id, so a client that reads two of them shows one reply. The id
    * changes with a correction, which puts the reply after the user's new message.
    */
-  #startMessage(): void {
-    const runId = this.#runId;
-    const messageId = this.#corrections === 0 ? runId : `${runId}.${this.#corrections}`;
-    this.#chunks.push({ type: 'start', messageId, messageMetadata: { runId, status: 'running' } });
+  get #messageId(): string {
+    return this.#corrections === 0 ? this.#runId : `${this.#runId}.${this.#corrections}`;
+  }
+
+  #startMessage(messageId = this.#messageId): void {
+    this.#chunks.push({
+      type: 'start',
+      messageId,
+      messageMetadata: { runId: this.#runId, status: 'running' },
+    });
+  }
+
+  /** A client that reconnects replaces a message when it starts again. */
+  #emptyVoidedMessages(): void {
+    for (const id of this.#writtenIds) if (id !== this.#messageId) this.#startMessage(id);
   }
 
   #sendText(): void {
@@ -187,14 +210,15 @@ export class ChatReply implements StreamFormat {
   }
 
   /** An approval needs a tool call before it. Without an output after it, the client would submit it for ever. */
-  #sendApproval(toolCallId: string, { question: { text, data }, state, answer }: Asked): void {
+  #sendApproval(toolCallId: string, { question, state, answer }: Asked): void {
     if (!this.#toolCallIds.has(toolCallId)) {
       this.#toolCallIds.add(toolCallId);
+      const data = visibleData(question, this.#caller.inspects);
       const call =
         isRecord(data) && typeof data.tool === 'string' && 'input' in data
           ? { toolName: data.tool, input: data.input }
           : { toolName: 'approval', input: data ?? {} };
-      const fields = { toolCallId, title: text, dynamic: true, providerExecuted: true };
+      const fields = { toolCallId, title: question.text, dynamic: true, providerExecuted: true };
       this.#chunks.push({ type: 'tool-input-available', ...fields, ...call });
       if (state === 'open')
         this.#chunks.push({ type: 'tool-approval-request', approvalId: toolCallId, toolCallId });

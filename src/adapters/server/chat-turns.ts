@@ -7,6 +7,12 @@ import type { ApprovalMessage, UserMessage } from './read-chat-request.js';
 /** A turn can end, or another can start, between looking at the thread and acting on it. */
 const MAX_TRIES = 3;
 
+/** The most that one search of the store gives. */
+const MAX_TURNS = 1000;
+
+/** For each message that steered a turn, that turn's id. The store keeps a correction's text, but not its message's id. */
+export type Corrections = Map<string, Promise<string>>;
+
 const hasCode = (error: unknown, ...codes: string[]) =>
   error instanceof SignalboxError && codes.includes(error.code);
 
@@ -14,12 +20,23 @@ export async function findRunningTurn(caller: Caller, thread: string) {
   return (await caller.list({ thread, status: 'running', limit: 1 })).runs[0];
 }
 
-export async function findNewestTurn(caller: Caller, thread: string) {
+async function findNewestTurn(caller: Caller, thread: string) {
   return (await caller.list({ thread, limit: 1 })).runs[0];
 }
 
+/** A turn that waited can go on after newer ones have ended. */
+export async function findLastUpdatedTurn(caller: Caller, thread: string) {
+  const { runs } = await caller.list({ thread, limit: MAX_TURNS });
+  return runs.sort((one, other) => other.updatedAt - one.updatedAt)[0];
+}
+
 /** Starts a turn, or steers the one that is running. Returns the id of the run that will reply. */
-export async function takeMessage(caller: Caller, thread: string, message: UserMessage): Promise<string> {
+export async function takeMessage(
+  caller: Caller,
+  thread: string,
+  message: UserMessage,
+  corrections: Corrections,
+): Promise<string> {
   const { kind, id, text, files } = message;
   const names = Object.keys(files);
   const task = { ticket: text.trim() ? text : `Attached: ${names.join(', ')}`, attachments: files };
@@ -31,10 +48,14 @@ export async function takeMessage(caller: Caller, thread: string, message: UserM
   if (first && (await isRepeat(caller, first, message, task.ticket))) return first.runId;
   if (first && kind !== 'new') await cancelOpenTurn(caller, thread);
   const runId = first ? undefined : firstId;
+  const mayRepeatCorrection = runId && kind !== 'regenerated' && names.length === 0;
+  const key = mayRepeatCorrection && (await caller.runIdFor('correction', runId, text));
 
   for (let tries = 1; ; tries++) {
     try {
       const running = await findRunningTurn(caller, thread);
+      const earlier = key && corrections.get(key);
+      if (earlier) return await earlier;
       if (!running) return await caller.start(task, { thread, runId });
       if (running.runId === runId) return runId;
       if (names.length > 0)
@@ -42,8 +63,12 @@ export async function takeMessage(caller: Caller, thread: string, message: UserM
           'thread-busy',
           'A file cannot join a running turn. Send it after the reply.',
         );
-      await (await caller.open(running.runId)).handle.steer(text);
-      return running.runId;
+      const steering = caller.steer(running.runId, text).then(() => running.runId);
+      if (key) {
+        corrections.set(key, steering);
+        steering.catch(() => corrections.delete(key));
+      }
+      return await steering;
     } catch (error) {
       if (tries === MAX_TRIES || !hasCode(error, 'thread-busy', 'run-ended')) throw error;
     }

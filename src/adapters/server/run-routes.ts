@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { ROUTES } from '../../routes/route.js';
 import { aName } from '../../runtime/run-options.js';
 import type { ListRunsOptions } from '../../runtime/store/list-runs.js';
+import { SignalboxError } from '../../values/error.js';
 import type { Json } from '../../values/json.js';
 import type { Caller, CallerEnv } from './caller.js';
 import { readPart } from './read-request.js';
@@ -72,9 +73,14 @@ export function runRoutes(): Hono<CallerEnv> {
     const given = req.header('last-event-id') || req.query('after') || '0';
     const after = readPart(wholeNumber, given, 'Last-Event-ID');
     const { summary, handle, readEvents } = await caller.open(req.param('id'));
-    // An EventSource connects again whenever a stream closes, until it gets this status.
-    if (after > 0 && hasEnded(summary.status) && (await readEvents(after)).length === 0)
-      return body(null, 204);
+    // `progress` is numbered but not stored, so a cursor may be ahead of the store while the run is running.
+    if (after > 0 && summary.status !== 'running') {
+      const last = (await readEvents(after - 1)).at(-1);
+      if (!last)
+        throw new SignalboxError('invalid-options', `The cursor ${after} is past the run's last event.`);
+      // An EventSource connects again whenever a stream closes, until it gets this status.
+      if (last.seq === after && hasEnded(summary.status)) return body(null, 204);
+    }
     const format = eventFormat(caller);
     return streamRun({ run: handle, after, format, request: req.raw, onClose: caller.openStream() });
   });
@@ -89,7 +95,7 @@ export function runRoutes(): Hono<CallerEnv> {
 
   routes.post('/:id/steer', async ({ req, var: { caller, sent }, json }) => {
     const { text } = readPart(steerSchema, sent);
-    await (await caller.open(req.param('id'))).handle.steer(text);
+    await caller.steer(req.param('id'), text);
     return json({});
   });
 

@@ -13,7 +13,8 @@ export interface HandlerLimits {
    */
   streams?: number;
   /**
-   * A scope with this many running runs, in any process, cannot start another. Waiting runs do not count.
+   * A scope with this many running runs, in any process, cannot start another or steer a waiting one. Waiting runs
+   * do not count.
    * @default 50
    */
   runs?: number;

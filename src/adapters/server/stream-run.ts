@@ -16,6 +16,8 @@ export interface StreamFormat {
   event(event: RunEvent): Promise<string>;
   /** The run has ended or waits. */
   end(): Promise<string>;
+  /** The reader has taken everything, including the text of `end`. */
+  onEndTaken?(): void;
   /** The run cannot be read any more. */
   failure(): string;
 }
@@ -36,6 +38,7 @@ export function streamRun({ run, after, format, request, onClose }: Reading): Re
   const closing = new AbortController();
   let cursor = after;
   let hasStarted = false;
+  let hasEnded = false;
   let onDisconnect = (): void => {};
 
   function release(): void {
@@ -52,6 +55,10 @@ export function streamRun({ run, after, format, request, onClose }: Reading): Re
 
   /** With a high-water mark of 0, this is called only when the reader has taken everything and asks for more. */
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    if (hasEnded) {
+      format.onEndTaken?.();
+      return close(controller);
+    }
     const queuedBytes = () => -(controller.desiredSize ?? 0);
     const write = (text: string) => {
       if (text && !closing.signal.aborted) controller.enqueue(encoder.encode(text));
@@ -66,13 +73,14 @@ export function streamRun({ run, after, format, request, onClose }: Reading): Re
         if (queuedBytes() > MAX_QUEUED_BYTES) return;
       }
       if (!closing.signal.aborted) write(await format.end());
+      hasEnded = true;
     } catch (error) {
       logFailure(error);
       write(format.failure());
+      close(controller);
     } finally {
       clearInterval(heartbeat);
     }
-    close(controller);
   }
 
   const body = new ReadableStream<Uint8Array>(

@@ -4,6 +4,7 @@ import type { Outcome, Question } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { ListedRun } from '../../runtime/store/store.js';
 import type { Reason } from '../../values/error.js';
+import { visibleData } from '../visible-data.js';
 import type { Caller } from './caller.js';
 
 export function visibleSummary(run: ListedRun, caller: Caller): object {
@@ -13,7 +14,8 @@ export function visibleSummary(run: ListedRun, caller: Caller): object {
 }
 
 export async function visibleQuestion(question: Question, caller: Caller) {
-  const { id, kind, text, path, data, schema } = question;
+  const { id, kind, text, path, schema } = question;
+  const data = visibleData(question, caller.inspects);
   const mayAnswer = await caller.mayAnswer(question);
   return { id, kind, text, path, mayAnswer, ...((mayAnswer || caller.inspects) && { data, schema }) };
 }

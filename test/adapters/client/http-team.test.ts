@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { serve as listen } from '@hono/node-server';
 import { build } from 'esbuild';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createActor, toPromise, waitFor } from 'xstate';
 import { listRuns, SignalboxError, selectRun } from 'xstate-signalbox';
 import { httpTeam, selectRun as selectHttpRun } from 'xstate-signalbox/client';
@@ -214,4 +214,20 @@ test('the client bundles for a browser in under 25 KiB beside XState, with no pa
   );
   expect(others.filter((path) => !path.startsWith('src/values/'))).toEqual([]);
   expect(outputFiles[0].contents.length).toBeLessThan(25 * 1024);
+});
+
+test('following from past the last event fails at once', async () => {
+  const { team } = setUp();
+  const run = await team.start('refund it');
+  await run.outcome();
+  await expect(collect(run.events({ after: 999 }))).rejects.toMatchObject({ code: 'invalid-options' });
+});
+
+test('following gives up on streams that all stop after their opening comment', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const fetch = async () => new Response(':\n\n', { headers: { 'content-type': 'text/event-stream' } });
+  const failing = collect(httpTeam({ url: '', fetch }).attach('run').events()).catch((error) => error);
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(await failing).toMatchObject({ code: 'connection-failed' });
 });

@@ -227,3 +227,73 @@ test('a turn that fails is an error in the chat, without the inner message', asy
   expect([chat.status, chat.error.message]).toEqual(['error', 'The run ended as failed (all-failed).']);
   expect(JSON.stringify(chat.messages)).not.toContain(INNER);
 });
+
+const say = (server, id, text) =>
+  server
+    .as('ann')
+    .post('/chat', { id: 'chat/1', messages: [{ id, role: 'user', parts: [{ type: 'text', text }] }] });
+
+test('an approval that a policy asks for does not show the digest', async () => {
+  const { server, chat } = setUp('manager', { policy: () => ({ verdict: 'ask' }) });
+  await chat.sendMessage({ text: 'my order' });
+  const path = `/runs/${chat.lastMessage.id}`;
+  const manager = server.as('ann', 'manager');
+  expect(partOf(chat, 'dynamic-tool').state).toBe('approval-requested');
+  const seen = [chat.messages, await manager.json(path), await manager.events(chat.lastMessage.id)];
+  expect(JSON.stringify(seen)).not.toContain(INNER);
+  expect(JSON.stringify((await server.as('ann', 'inspector').json(path)).questions)).toContain(INNER);
+});
+
+test('a reader that left before it took the end gets the answer when it reconnects, once', async () => {
+  const { shop, server, secondServer, chat } = setUp();
+  const reader = (await say(server, 'm', 'tell me slowly')).body.getReader();
+  await reader.read();
+  shop.goOn();
+  await eventually(() => statusesOf(server)).toEqual(['completed']);
+  await secondServer()
+    .as('ann')
+    .events((await server.as('ann').json('/runs')).runs[0].runId);
+  await reader.cancel();
+  await chat.resumeStream();
+  expect(linesOf(chat)).toEqual(['About tell me slowly']);
+  chat.server = secondServer();
+  await chat.resumeStream();
+  expect(chat.messages.map(textOf)).toEqual(['About tell me slowly']);
+});
+
+test('reconnecting finds an older turn that was approved after a newer one ended', async () => {
+  const { server, chat } = setUp();
+  await chat.sendMessage({ text: 'refund it' });
+  const runId = chat.lastMessage.id;
+  await chat.sendMessage({ text: 'thanks' });
+  const [thanks] = (await server.as('ann').json('/runs')).runs;
+  await eventually(() => Date.now()).toBeGreaterThan(thanks.updatedAt);
+  await server.as('ann', 'manager').post(`/runs/${runId}/answers`, { id: 'q1', answer: true });
+  await server.as('ann').events(runId);
+  await chat.resumeStream();
+  expect(linesOf(chat)).toEqual(['refund it', 'About refund it', 'thanks', 'About thanks']);
+});
+
+test('a correction that is sent again, during its turn or after it, steers once', async () => {
+  const { shop, server } = setUp();
+  await say(server, 'm', 'hold on');
+  const correct = () => say(server, 'n', 'tell me slowly');
+  const [response] = await Promise.all([correct(), correct()]);
+  shop.goOn();
+  await response.text();
+  expect(await (await correct()).text()).toContain('About tell me slowly');
+  expect(shop.tasks.at(-1).corrections).toEqual(['tell me slowly']);
+  expect(await statusesOf(server)).toEqual(['completed']);
+  await (await say(server, 'o', 'tell me slowly')).text();
+  expect(await statusesOf(server)).toEqual(['completed', 'completed']);
+});
+
+test('reconnecting after a correction takes back the text from before it', async () => {
+  const { server, chat } = setUp();
+  const sending = chat.sendMessage({ text: 'tell me slowly' });
+  await eventually(() => linesOf(chat)).toEqual(['tell me slowly', 'About ']);
+  await Promise.all([chat.stop(), sending]);
+  await server.as('ann').post(`/runs/${chat.lastMessage.id}/steer`, { text: 'the other order' });
+  await chat.resumeStream();
+  expect(linesOf(chat)).toEqual(['tell me slowly', 'About the other order']);
+});

@@ -248,3 +248,30 @@ test('createHandler names what is wrong with its options or its store', () => {
   const { commands: _commands, ...store } = memoryStore();
   expect(() => createHandler(openShop({ store }).team, { authorize })).toThrow(/commands/);
 });
+
+test('steering a waiting run needs room under the limit of runs, and steering a running one does not', async () => {
+  const { ann } = setUp({ limits: { runs: 1 } });
+  const runIds = [];
+  for (const ticket of ['refund one', 'refund two']) {
+    runIds.push(await ann.start(ticket));
+    await ann.events(runIds.at(-1));
+  }
+  const steer = async (runId, text) => (await ann.post(`/runs/${runId}/steer`, { text })).status;
+  const statuses = await Promise.all(runIds.map((runId) => steer(runId, 'hold on')));
+  expect(statuses.toSorted()).toEqual([200, 429]);
+  expect(await steer(runIds[statuses.indexOf(200)], 'my order')).toBe(200);
+});
+
+test.each(['my order', 'refund it'])('a cursor past the last event of "%s" is refused', async (ticket) => {
+  const { ann } = setUp();
+  const runId = await ann.start(ticket);
+  const after = (await ann.events(runId)).at(-1).seq + 1;
+  expect(await refusalOf(ann.get(`/runs/${runId}/events?after=${after}`))).toBe('400 invalid-options');
+});
+
+test('a cursor may be ahead of the stored events of a running run, as after progress', async () => {
+  const { ann } = setUp();
+  const runId = await ann.start('hold on');
+  expect((await ann.get(`/runs/${runId}/events?after=999`)).status).toBe(200);
+  await ann.post(`/runs/${runId}/cancel`, {});
+});
