@@ -92,11 +92,11 @@ const FRESH_MS = 1000;
 /** The `position` and `last_at` columns. */
 const placeOf = ({ position, events }: Batch) => [position ?? null, events.at(-1)?.at ?? null];
 
-/** `held` is kept as the leases that this journal gave out and has not had back, by token. */
 const OTHER_RUNNING_TURN = `
   SELECT 1 FROM runs AS this JOIN runs AS other INDEXED BY runs_by_thread USING (thread, scope, team)
   WHERE this.id = ?1 AND other.id != ?1 AND other.thread NOTNULL AND other.status = 'running' LIMIT 1`;
 
+/** `held` is kept as the leases that this journal gave out and has not had back, by token. */
 export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal {
   const partsOf =
     (run: RunKey): ReadParts =>
