@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { createActor, toPromise } from 'xstate';
 import { memoryStore } from 'xstate-signalbox';
 import { brief, TICKET, teamOf } from '../teams.js';
@@ -98,4 +98,13 @@ test('a listener hears an event, and the caller the outcome, only when its commi
   expect(confirmed.event('run.finished')).toHaveLength(1);
   expect(early).toEqual([]);
   expect(inTime).toEqual(expect.arrayContaining(['run.started', 'delegation.finished', 'run.finished']));
+});
+
+test("a step's spending is stored in the same commit as its result", async () => {
+  const pay = async (spend) => spend({ inputTokens: 11 });
+  const team = teamOf({ a: ({ step, spend }) => step('pay', async () => await pay(spend)) });
+  const append = vi.spyOn(team.store.journal, 'append');
+  await team.run(TICKET);
+  const batches = append.mock.calls.map(([, { entries }]) => entries.map(({ type }) => type));
+  expect(batches).toContainEqual(['spend', 'step']);
 });

@@ -24,6 +24,8 @@ test("the inner ticket is the digest, and the rest is the outer run's", async ()
     ticket: expect.stringContaining(brief('inner').problemStatement),
     attachments: { diff: '+1' },
     constraints: ['No writes'],
+    corrections: [],
+    history: [],
   });
   expect([route, context]).toEqual(['fast', 'ctx']);
 });

@@ -52,6 +52,8 @@ export class CallSession implements Call {
   readonly #busySteps = new Set<object>();
   /** Every step in progress. */
   readonly #steps = new Set<{ isAction: boolean }>();
+  /** A step often returns right after it has paid. Its spending waits for that, so that one commit stores both. */
+  #heldSpend: FromCall | undefined;
   #saidIdle = false;
   #stopping: (StopRequest & { spends: number }) | undefined;
   #ended: SignalboxError | 'returned' | undefined;
@@ -96,8 +98,12 @@ export class CallSession implements Call {
 
   say(message: FromCall): void {
     if (this.#ended) return;
+    this.#sayHeldSpend();
     if (endsCall(message)) this.#end('returned');
-    this.#hear(message);
+    if (message.type === 'spend' && this.#steps.size > 0) {
+      this.#heldSpend = message;
+      afterMicrotasks(() => this.#sayHeldSpend());
+    } else this.#hear(message);
     if (message.type === 'ask') this.#busySteps.clear();
     if (message.type === 'ask' || message.type === 'accept') {
       this.#saidIdle = false;
@@ -178,6 +184,12 @@ export class CallSession implements Call {
     if (this.#ended) throw this.#endReason;
   }
 
+  #sayHeldSpend(): void {
+    const spend = this.#heldSpend;
+    this.#heldSpend = undefined;
+    if (spend) this.#hear(spend);
+  }
+
   /** The function first gets to go on as far as it can, because it may ask again or begin a step. */
   #sayIfIdle(): void {
     if (this.#waiters.answer.size === 0) return;
@@ -216,6 +228,7 @@ export class CallSession implements Call {
   }
 
   #end(how: SignalboxError | 'returned'): void {
+    this.#sayHeldSpend();
     this.#ended = how;
     if (how !== 'returned') this.#controller.abort(how);
     for (const waiters of Object.values(this.#waiters))

@@ -315,7 +315,8 @@ export class Runner {
 
   #startCall(call: OpenCall, { request, actor }: Extract<Command, { type: 'start' }>): void {
     if (call.aborted || (this.#suspending && !usesStore(request.effect))) return;
-    const hear = (message: FromCall) => call.aborted || this.#enqueue(() => this.#hear(call, message));
+    const hear = (message: FromCall) =>
+      (call.aborted && message.type !== 'spend') || this.#enqueue(() => this.#hear(call, message));
     call.handle = this.#backend.startCall(request, hear, actor);
     // The user's function may have stopped the run before `startCall` returned.
     if (call.aborted) call.handle.tell({ type: 'abort', reason: NOT_NEEDED });
