@@ -1,7 +1,6 @@
 import { type Stop, stop } from '../../machines/coordinator-context.js';
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
-import { CHART_VERSION } from '../../machines/version.js';
 import { isUrgent } from '../../signals/signal.js';
 import { type Reason, SignalboxError, toReason } from '../../values/error.js';
 import { clone } from '../../values/json.js';
@@ -14,13 +13,13 @@ import {
   usesStore,
 } from '../core/commands.js';
 import { Core, type Step } from '../core/core.js';
-import { type Entry, type EntryBody, JOURNAL_FORMAT } from '../core/entry.js';
+import type { Entry, EntryBody } from '../core/entry.js';
 import type { Inspect } from '../run-options.js';
 import type { StoredRun } from '../store/read-journal.js';
 import type { RunStatus, StoredCommand } from '../store/store.js';
 import type { Backend, Call, RunRequest } from './backend.js';
 import { CommandIntake } from './command-intake.js';
-import { CRASH_LOOP, isCrashLoop } from './crash-loop.js';
+import { firstEntries } from './first-entries.js';
 import { CANCELLED, readAppEvent } from './read-app-event.js';
 import { Timers } from './timers.js';
 
@@ -121,7 +120,9 @@ export class Runner {
       if (stored) this.#replay(stored);
       const commands = ('resume' in request && request.resume.commands) || [];
       this.#queue.unshift(
-        ...this.#firstEntries(request, stored).map((entry) => () => this.#record(entry)),
+        ...firstEntries(request, this.#core, stored?.entries ?? [], this.#backend.name).map(
+          (entry) => () => this.#record(entry),
+        ),
         ...commands.map((command) => () => this.#takeCommand(command)),
       );
       this.#state = 'live';
@@ -149,23 +150,6 @@ export class Runner {
     this.#position = entries.length;
     this.#at = entries.at(-1)?.at ?? 0;
     this.#seq = { last: seq, published: lastEvent?.seq ?? 0, reserved: seq };
-  }
-
-  #firstEntries(request: RunRequest, stored: StoredRun | undefined): EntryBody[] {
-    const holder = { format: JOURNAL_FORMAT, version: CHART_VERSION, backend: this.#backend.name };
-    if ('start' in request) return [{ type: 'start', ...holder, config: request.start }];
-    const { answers, commands = [], recovery, ...limits } = request.resume;
-    const hasStalled = recovery && this.#core.status === 'running';
-    if (recovery && !hasStalled && commands.length === 0)
-      throw new SignalboxError('run-locked', 'Another process has resumed the run already.');
-    const news = Object.entries(answers).filter(([id, answer]) => this.#core.questions.isNew(id, answer));
-    return [
-      { type: 'resume', ...holder, ...limits, ...(hasStalled && { recovery }) },
-      ...(hasStalled && isCrashLoop(stored?.entries ?? [])
-        ? [{ type: 'stop', stop: CRASH_LOOP } as const]
-        : []),
-      ...news.map(([id, answer]): EntryBody => ({ type: 'answer', id, answer })),
-    ];
   }
 
   // The loop.
