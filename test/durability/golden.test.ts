@@ -47,14 +47,18 @@ async function storeCutAfter({ entries, events, commits }, count: number) {
 }
 
 /** A team with the specialists and nested teams that a golden names. Each function returns at once. */
-function standInTeam(events, options, path: string[] = []) {
+function standInTeam(events, { planned = [], ...options }, path: string[] = []) {
   const eventsAt = (at: string[], type: string) =>
     events.filter((event) => event.type === type && event.path.join('/') === at.join('/'));
   const members = eventsAt(path, 'digest.accepted').map(({ id, digest }) => {
     const isTeam = eventsAt([...path, id], 'phase.changed').length > 0;
     return [digest.handoff.to, isTeam ? standInTeam(events, {}, [...path, id]) : () => 'resumed'];
   });
-  return teamOf(Object.fromEntries(members), { digest: () => ({ answer: 'resumed' }), ...options });
+  const unaccepted = planned.map(({ digest }) => [digest.handoff.to, () => 'resumed']);
+  return teamOf(Object.fromEntries([...unaccepted, ...members]), {
+    digest: () => ({ answer: 'resumed' }),
+    ...options,
+  });
 }
 
 /** Goes on from the time of a journal's last entry, so that no timeout or time budget has passed since. */
@@ -71,7 +75,10 @@ function clockFrom(start: number) {
 
 async function expectToResume(golden, count: number) {
   const { store, run, past } = await storeCutAfter(golden, count);
-  const outcome = await standInTeam(golden.events, { name: run.team, store }).resume(run.runId, {
+  const planned = past.entries.flatMap(
+    ({ job, value }) => (job?.startsWith('/digest') && value?.plan?.digests) || [],
+  );
+  const outcome = await standInTeam(golden.events, { name: run.team, store, planned }).resume(run.runId, {
     scope: run.scope || undefined,
     clock: clockFrom(past.entries.at(-1).at),
   });
