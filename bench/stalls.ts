@@ -30,7 +30,7 @@ function cpuMs(): number {
   return (user + system) / 1000;
 }
 
-/** The first stall includes the call of `start`, so the CPU time of that call is also shown alone. */
+/** `start` is the caller's own synchronous loop, so its CPU time is shown apart from the stalls that follow it. */
 async function reportStalls<Result>(name: string, start: () => Promise<Result>): Promise<Result> {
   const began = cpuMs();
   let [last, longest] = [began, 0];
@@ -41,12 +41,13 @@ async function reportStalls<Result>(name: string, start: () => Promise<Result>):
   };
   const timer = setInterval(sample, 1);
   const work = start();
-  const toStart = cpuMs() - began;
+  last = cpuMs();
+  const toStart = last - began;
   const result = await work.finally(() => clearInterval(timer));
   sample();
   const ms = (time: number) => `${Math.round(time)} ms`;
   console.log(
-    `${name}: longest stall ${ms(longest)} of CPU (${ms(toStart)} to start, ${ms(last - began)} in all)`,
+    `${name}: longest stall ${ms(longest)} of CPU, after ${ms(toStart)} to start (${ms(last - began)} in all)`,
   );
   return result;
 }

@@ -5,7 +5,7 @@ const setTask: (run: () => void) => unknown = globalThis.setImmediate ?? globalT
 export const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout } = globalThis;
 
 /** How long runs may keep the event loop to themselves. A short run is never interrupted, however slow the machine. */
-const SLICE = { ms: 20, turns: 24 };
+const SLICE = { ms: 10, turns: 24 };
 
 let waiting: (() => void)[] = [];
 let slice: { start: number; turns: number; ended: Promise<void> } | undefined;
@@ -37,8 +37,10 @@ async function serve(): Promise<void> {
   while (waiting.length > 0) {
     const round = waiting;
     waiting = [];
+    // In a crowd, time alone decides: that many turns can take far longer than a slice.
+    const leastTurns = round.length > SLICE.turns ? 1 : SLICE.turns;
     for (const grant of round) {
-      if (slice && slice.turns >= SLICE.turns && performance.now() - slice.start >= SLICE.ms)
+      if (slice && slice.turns >= leastTurns && performance.now() - slice.start >= SLICE.ms)
         await slice.ended;
       slice ??= { start: performance.now(), turns: 0, ended: nextTask().then(endSlice) };
       slice.turns++;
