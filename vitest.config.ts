@@ -3,8 +3,8 @@ import { defineConfig } from 'vitest/config';
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
-/** Suites that need a browser, a server or a packed build. Each has its own npm script. */
-const apart = ['browser', 'cluster', 'llama', 'package'];
+/** Suites that need a browser, a server, a trained model or a packed build. Each has its own npm script. */
+const apart = ['browser', 'cluster', 'llama', 'models', 'package'];
 
 export default defineConfig({
   resolve: {
