@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { NOTE_FILE } from './read-notes.js';
 
 /** One file, or the notes in a folder, as text by relative path. */
@@ -15,11 +17,7 @@ export function readFiles(path: string): Record<string, string> {
 
 function readText(path: string): string {
   const bytes = readFileSync(path);
-  if (bytes[0] === 0xff || (bytes[0] && bytes[1] === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe || (bytes[0] === 0 && bytes[1])) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
+  const text = legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+  if (text.includes('\0')) throw new Error(`${path} holds NUL bytes. Save it as UTF-8 text.`);
+  return text;
 }

@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
 /** Files, and the files of folders that are not hidden, as text by their path from the folder that they share. */
 export function readFiles(paths: string[]): Record<string, string> {
@@ -22,18 +24,9 @@ function listFiles(path: string): string[] {
 function readText(path: string): string {
   try {
     const saved = readFileSync(path);
-    return decode(saved[0] === 0x1f && saved[1] === 0x8b ? gunzipSync(saved) : saved);
+    const bytes = saved[0] === 0x1f && saved[1] === 0x8b ? gunzipSync(saved) : saved;
+    return legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
   } catch (error) {
     throw new Error(`Cannot read ${path}: ${(error as Error).message}`);
-  }
-}
-
-function decode(bytes: Buffer): string {
-  if (bytes[0] === 0xff || (bytes[0] && bytes[1] === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe || (bytes[0] === 0 && bytes[1])) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
   }
 }

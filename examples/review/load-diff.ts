@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
 export interface Change {
   /** What is reviewed, for the ticket. It holds no text of the commit's, which could hold a credential. */
@@ -13,18 +15,11 @@ const MAX_BYTES = 64 * 1024 * 1024;
 
 export function loadFile(path: string): Change {
   try {
-    return { title: basename(path), diff: decode(readFileSync(path)) };
+    const bytes = readFileSync(path);
+    return { title: basename(path), diff: legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252') };
   } catch (error) {
     throw new Error(`Cannot read ${path}: ${(error as Error).message}`);
   }
-}
-
-/** Windows PowerShell's `>` writes UTF-16. A diff starts in ASCII, so a zero byte gives that away too. */
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if (first === 0xff || second === 0) return new TextDecoder('utf-16le').decode(bytes);
-  if (first === 0xfe || first === 0) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
 }
 
 /** `rev` is a commit, compared with its first parent, or `A..B` or `A...B` as `git diff` reads them. */

@@ -43,7 +43,7 @@ export async function readTextOrFile(
   const text = decodeText(bytes, name, 'attachments');
   if (text !== undefined) return text;
   throw usageError(
-    `${name} is binary data, with NUL or other control bytes. It must be text in UTF-8 or UTF-16, a PDF, or a PNG, JPEG, GIF, WebP, HEIC, AVIF, TIFF or BMP image.`,
+    `${name} is binary data, with NUL or other control bytes. It must be text in UTF-8 or in UTF-16 with a byte-order mark, a PDF, or a PNG, JPEG, GIF, WebP, HEIC, AVIF, TIFF or BMP image.`,
   );
 }
 

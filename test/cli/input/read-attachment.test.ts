@@ -18,16 +18,26 @@ test.each([
   ['UTF-8 with a mark', `\ufeff${TEXT}`],
   ['UTF-16 from PowerShell', utf16(`\ufeff${TEXT}`)],
   ['big-endian UTF-16', utf16(`\ufeff${TEXT}`).swap16()],
-  ['UTF-16 without a mark', utf16(TEXT)],
   ['gzipped UTF-16', gzipSync(utf16(`\ufeff${TEXT}`))],
 ])('%s is read as the same text', async (_form, bytes) => {
   expect(await read(bytes)).toBe(TEXT);
   expect(warn).not.toHaveBeenCalled();
 });
 
-test('a line in an old encoding is read with a warning, and spoils no other', async () => {
-  expect(await read(Buffer.concat([Buffer.from('日本\ncaf'), Buffer.of(0xe9, 0x80)]))).toBe('日本\ncafé€');
+const LOG = 'INFO request served\n'.repeat(20_000);
+
+test.each([
+  ['one word', 'caf\xe9', 'café'],
+  ['quotes and a euro sign', '\x93\x805\x94', '“€5”'],
+  ['colours', '\x1b[1mJos\xe9\x1b[0m', '\x1b[1mJosé\x1b[0m'],
+  ['one late accent', `${LOG}Jos\xe9`, `${LOG}José`],
+])('Windows-1252 with %s is read with a warning', async (_kind, saved, text) => {
+  expect(await read(Buffer.from(saved, 'latin1'))).toBe(text);
   expect(warn).toHaveBeenCalledWith(expect.stringContaining('Windows-1252'));
+});
+
+test('UTF-8 whose first accent comes late is still UTF-8', async () => {
+  expect(await read(`${LOG}José`)).toBe(`${LOG}José`);
 });
 
 test.each([
@@ -66,6 +76,8 @@ test.each([
     () => Buffer.concat([PNG], 49 * 2 ** 20),
     /file, in base64.*64 MB/,
   ],
+  ['UTF-16 without a mark', () => utf16(TEXT), /UTF-16 with a byte-order mark/],
+  ['binary data without a NUL', () => Buffer.from('\x01\x02\xff\x03\xe9', 'latin1'), /is binary data/],
   ['a cut gzip file', () => gzipSync(TEXT).subarray(0, 20), /damaged gzip/],
   [
     'a gzip bomb',

@@ -14,7 +14,6 @@ describe('loadFile', () => {
 
   it.each([
     ['as PowerShell saves it', utf16(`\uFEFF${harmless}`)],
-    ['without a byte-order mark', utf16(harmless)],
     ['with the high byte first', utf16(`\uFEFF${harmless}`).swap16()],
   ])('reads UTF-16 %s', (_, bytes) => {
     const path = join(makeFolder(), 'change.diff');
