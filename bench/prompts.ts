@@ -1,15 +1,18 @@
 /**
- * How much prompt text a team of 16 sends, with a model that records each call: `npx tsx bench/prompts.ts`.
- * It exits with 1 if a total is past its limit, or if any answer was cut on its way.
+ * How much text a team of 16 sends to its models, schemas included, beside the same calls written by hand:
+ * `npx tsx bench/prompts.ts`. It exits with 1 if a total is past its ceiling, or if any answer was cut on its way.
  */
-import { simulateStreamingMiddleware, wrapLanguageModel } from 'ai';
+import { generateText, Output, simulateStreamingMiddleware, wrapLanguageModel } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import { createTeam, type Digest } from 'xstate-signalbox';
 import { modelCoordinator, modelSpecialist } from 'xstate-signalbox/ai';
+import { z } from 'zod';
 
 type Call = MockLanguageModelV3['doGenerateCalls'][number];
 
-const LIMITS = { parallel: 50_000, chain: 80_000 };
+type Shape = keyof typeof CEILINGS;
+
+const CEILINGS = { parallel: 48_000, chain: 80_000 };
 const sized = (text: string, length: number) => text.repeat(Math.ceil(length / text.length)).slice(0, length);
 const names = Array.from({ length: 16 }, (_, index) => `specialist-${index + 1}`);
 const ticket = sized(
@@ -61,45 +64,80 @@ function textOf({ prompt }: Call): string {
     .join('');
 }
 
-async function measure(shape: keyof typeof LIMITS) {
-  const calls: Call[] = [];
-  const inputsOf = (index: number) => (shape === 'chain' && index > 0 ? names.slice(index - 1, index) : []);
-  const plan = JSON.stringify({
-    route: 'deep',
-    delegate: names.map((name, index) => digestOf(name, inputsOf(index))),
-  });
+const roleOf = (name: string) => `Reads the logs of ${name}`;
+const inputsOf = (shape: Shape, index: number) =>
+  shape === 'chain' && index > 0 ? names.slice(index - 1, index) : [];
+const coordinatorModel = (calls: Call[], plan: object) =>
+  recordingModel(calls, (call) => (call.responseFormat?.type === 'json' ? JSON.stringify(plan) : 'Done.'));
+
+async function runTeam(shape: Shape, calls: Call[]) {
+  const delegate = names.map((name, index) => digestOf(name, inputsOf(shape, index)));
   const member = (name: string) =>
-    modelSpecialist({
-      model: recordingModel(calls, () => answerOf(name)),
-      description: `Reads the logs of ${name}`,
-    });
+    modelSpecialist({ model: recordingModel(calls, () => answerOf(name)), description: roleOf(name) });
   const team = createTeam({
     name: 'prompts',
-    coordinator: modelCoordinator({
-      model: recordingModel(calls, (call) => (call.responseFormat?.type === 'json' ? plan : 'Done.')),
-    }),
+    coordinator: modelCoordinator({ model: coordinatorModel(calls, { route: 'deep', delegate }) }),
     specialists: Object.fromEntries(names.map((name) => [name, member(name)])),
   });
   const outcome = await team.run(ticket);
   if (outcome.status !== 'completed')
     throw new Error(`The run is ${outcome.status}: ${outcome.reason?.message}`);
+}
 
+/** The least that does the job with the AI SDK alone. It has no signals, and does not mark quoted text. */
+async function runByHand(shape: Shape, calls: Call[]) {
+  const tasks = names.map((to, index) => {
+    const { handoff, ...fields } = digestOf(to, inputsOf(shape, index));
+    return { to, brief: [...Object.values(fields), handoff.deliverable].join('\n'), needs: handoff.inputs };
+  });
+  const model = coordinatorModel(calls, { tasks });
+  const task = z.object({ to: z.enum(names), brief: z.string(), needs: z.array(z.string()) });
+  const roster = names.map((name) => `${name}: ${roleOf(name)}`).join('\n');
+  const { output } = await generateText({
+    model,
+    system: `Split the ticket into briefs for these specialists. "needs" names those whose answer a brief needs.\n${roster}`,
+    prompt: ticket,
+    output: Output.object({ schema: z.object({ tasks: z.array(task) }) }),
+  });
+  const answers = new Map<string, string>();
+  for (const { to, brief, needs } of output.tasks) {
+    const { text } = await generateText({
+      model: recordingModel(calls, () => answerOf(to)),
+      system: roleOf(to),
+      prompt: [brief, ...needs.map((name) => answers.get(name))].join('\n\n'),
+    });
+    answers.set(to, `${to}:\n${text}`);
+  }
+  const prompt = [ticket, ...answers.values()].join('\n\n');
+  await generateText({ model, system: 'Answer the ticket from these results.', prompt });
+}
+
+async function measure(shape: Shape, run: typeof runTeam) {
+  const calls: Call[] = [];
+  await run(shape, calls);
   const sum = (size: (call: Call) => number) => calls.reduce((total, call) => total + size(call), 0);
   const readersOf = (name: string) => calls.filter((call) => textOf(call).includes(answerOf(name))).length;
   const readersDue = (index: number) => (shape === 'chain' && index < names.length - 1 ? 2 : 1);
+  const prompts = sum((call) => textOf(call).length);
+  const tools = sum((call) => (call.tools ? JSON.stringify(call.tools).length : 0));
+  const schemas = sum(({ responseFormat: format }) =>
+    format?.type === 'json' ? JSON.stringify(format.schema).length : 0,
+  );
   return {
     calls: calls.length,
-    'prompt text': sum((call) => textOf(call).length),
-    limit: LIMITS[shape],
-    'tool schemas': sum(({ tools }) => (tools ? JSON.stringify(tools).length : 0)),
-    'response schemas': sum(({ responseFormat: format }) =>
-      format?.type === 'json' ? JSON.stringify(format.schema).length : 0,
-    ),
+    prompts,
+    tools,
+    'response schemas': schemas,
+    total: prompts + tools + schemas,
     'answers cut': names.filter((name, index) => readersOf(name) < readersDue(index)).length,
   };
 }
 
-const rows = { parallel: await measure('parallel'), chain: await measure('chain') };
+const rows: Record<string, object> = {};
+for (const shape of ['parallel', 'chain'] as const) {
+  const team = await measure(shape, runTeam);
+  rows[`${shape}, Signalbox`] = { ...team, ceiling: CEILINGS[shape] };
+  rows[`${shape}, by hand`] = await measure(shape, runByHand);
+  if (team.total > CEILINGS[shape] || team['answers cut'] > 0) process.exitCode = 1;
+}
 console.table(rows);
-if (Object.values(rows).some((row) => row['prompt text'] > row.limit || row['answers cut'] > 0))
-  process.exitCode = 1;

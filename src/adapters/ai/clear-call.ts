@@ -11,6 +11,7 @@ import {
   toQuestion,
 } from './ask-approval.js';
 import { type PreparedTools, type RunnableTool, toContextOptions } from './prepare-tools.js';
+import { SIGNAL_TOOL } from './signal-tool.js';
 import { toStorable } from './to-storable.js';
 import { readApprovalStatus } from './tool-approval.js';
 
@@ -96,7 +97,7 @@ export async function checkProviderCall(scope: CallScope, call: ToolCallPart, ke
 
 async function parseCall({ tools }: CallScope, call: ToolCallPart, tool?: RunnableTool): Promise<Clearance> {
   if (!tool) {
-    const names = Object.keys(tools.declared).join(', ');
+    const names = [...Object.keys(tools.declared), SIGNAL_TOOL].join(', ');
     return { refused: `There is no tool named ${call.toolName}. There are: ${names}.` };
   }
   try {

@@ -32,7 +32,7 @@ export interface RunnableTool {
 }
 
 export interface PreparedTools {
-  /** What the model is shown. None has `execute`, so the SDK runs none outside a step. */
+  /** The user's tools as the model is shown them. None has `execute`, so the SDK runs none outside a step. */
   declared: ToolSet;
   /** About how much of each request the declarations take. */
   chars: number;
@@ -82,7 +82,6 @@ export function checkTools({ tools, toolApproval, toolsContext = {} }: ToolSetti
 
 /** `context` is the run's. A tool gets it unless `toolsContext` has one for that tool. */
 export async function prepareTools(settings: ToolSettings, context: unknown): Promise<PreparedTools> {
-  const { jsonSchema } = await loadSdk();
   const { tools, toolApproval } = settings;
   const toolsContext = {
     ...Object.fromEntries(Object.keys(tools).map((name) => [name, context])),
@@ -97,7 +96,6 @@ export async function prepareTools(settings: ToolSettings, context: unknown): Pr
     chars += JSON.stringify([name, prepared.declared.description, prepared.runnable.jsonSchema]).length;
     if (tool.execute) runnable.set(name, prepared.runnable);
   }
-  declared[SIGNAL_TOOL] = { description: signalTool.description, inputSchema: jsonSchema(signalTool.schema) };
 
   let readToolName = READ_TOOL;
   while (Object.hasOwn(tools, readToolName)) readToolName += '_';

@@ -14,7 +14,7 @@ import { answerOf, callsOf, isAnswer, providerActionsOf, toStoredReply } from '.
 import { describeFormat, type Format, requestJson } from './request-json.js';
 import { runTools } from './run-tools.js';
 import type { Caller } from './send-request.js';
-import { SIGNAL_TOOL } from './signal-tool.js';
+import { isShortSignal, SIGNAL_TOOL } from './signal-tool.js';
 import { type Loop, takeTurn } from './take-turn.js';
 import { findJson } from './unwrap-reply.js';
 import { writeBrief } from './write-brief.js';
@@ -65,6 +65,7 @@ class ToolLoop {
   #denials = '';
   /** Whether the next request approves a call that the provider runs. */
   #approves = false;
+  #calledSignalTool = false;
 
   constructor(caller: Caller, args: ExecuteArgs, settings: LoopSettings) {
     const { description, tools, format, contextWindow } = settings;
@@ -98,7 +99,7 @@ class ToolLoop {
 
   /** It runs inside a step. A bad ending throws, so it is not stored, and a retry asks again. */
   async #askModel(count: number): Promise<ModelStep> {
-    const { format } = this.#settings;
+    const { format, maxSteps } = this.#settings;
     // After a restart the inbox fills again from its start.
     const news = this.#loop.args.inbox.read().filter(({ id }) => !this.#heard.some((old) => old.id === id));
     const stopped = this.#whyStop(count);
@@ -110,8 +111,10 @@ class ToolLoop {
       await this.#records.write(`sent:${count}`, true);
     }
 
+    // The last turn with tools leaves no time to ask for the fields.
+    const showsSignalFields = this.#calledSignalTool || count >= maxSteps;
     const ask = async (text: string, withTools: boolean) => {
-      const turn = await takeTurn(this.#loop, { told: text, room, withTools, once });
+      const turn = await takeTurn(this.#loop, { told: text, room, withTools, showsSignalFields, once });
       room = turn.room;
       const actions = providerActionsOf(turn.reply, count);
       await Promise.all(actions.map(([key, action]) => this.#records.addAction(key, action)));
@@ -143,13 +146,21 @@ class ToolLoop {
     return undefined;
   }
 
+  #whyRefuseCalls(count: number, reply: Reply): string | undefined {
+    if (count >= this.#settings.maxSteps) return 'This call did not run, because the step limit was reached.';
+    // The signal may turn out to be one that ends the work, and no tool runs beside such a signal.
+    if (callsOf(reply).some(isShortSignal))
+      return 'This call did not run. Make it again with or after your signal.';
+    return undefined;
+  }
+
   #describeNews(news: RoutedSignal[]): string {
     return paragraphs(this.#denials, quoteSignals(news));
   }
 
   async #useTools(count: number, { news, reply }: ModelStep, message: NonNullable<Reply['message']>) {
     const { args, tools, conversation } = this.#loop;
-    const { format, maxSteps } = this.#settings;
+    const { format } = this.#settings;
     const told = this.#describeNews(news);
     const room = this.#room;
     const { results, approvals } = await runTools({
@@ -161,7 +172,7 @@ class ToolLoop {
       records: this.#records,
       getMessages: () => conversation.view(room, told, count - 1).messages,
       isOver: this.#records.read(`model:${count + 1}`) !== undefined,
-      refusal: count >= maxSteps ? 'This call did not run, because the step limit was reached.' : undefined,
+      refusal: this.#whyRefuseCalls(count, reply),
       readOutput: (output) => (format ? readEarlyOutput(output, format) : output),
     });
     conversation.add({ told, reply: message, results, approvals });
@@ -170,6 +181,7 @@ class ToolLoop {
     this.#denials = paragraphs(...approvals.map(({ reason }) => reason));
 
     const calls = callsOf(reply);
+    this.#calledSignalTool ||= calls.some(({ toolName }) => toolName === SIGNAL_TOOL);
     const onlySignals = calls.length > 0 && calls.every(({ toolName }) => toolName === SIGNAL_TOOL);
     this.#draft = onlySignals ? chooseAnswer(this.#draft, answerOf(reply), format !== undefined) : '';
   }

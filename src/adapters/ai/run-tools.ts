@@ -7,7 +7,7 @@ import type { Reply } from './call-model.js';
 import { type CallScope, checkCall, checkProviderCall, toToolOptions } from './clear-call.js';
 import type { CallResult, Conversation } from './conversation.js';
 import { callsOf, providerActionKey, providerRequestsOf, toAction } from './read-reply.js';
-import { endsWork, SIGNAL_TOOL, toSignal } from './signal-tool.js';
+import { endsWork, isShortSignal, SIGNAL_TOOL, toSignal } from './signal-tool.js';
 import { toStorable } from './to-storable.js';
 import {
   filesOf,
@@ -65,6 +65,10 @@ export async function runTools(turn: ToolTurn) {
 
 /** Neither tool is a step. The runtime drops a signal that is sent again, and reading changes nothing. */
 function runBuiltIn(turn: ToolTurn, call: ToolCallPart): CallResult | undefined {
+  if (isShortSignal(call)) {
+    const value = `Not sent yet. ${SIGNAL_TOOL} now shows all its fields: call it again with them.`;
+    return { call, output: { type: 'text', value } };
+  }
   if (call.toolName === SIGNAL_TOOL) {
     return { call, output: sendSignal(turn.args, toSignal(call.input, turn.readOutput), turn.reply) };
   }

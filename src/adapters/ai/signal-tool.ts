@@ -1,3 +1,4 @@
+import type { ToolCallPart } from 'ai';
 import type { Signal } from '../../signals/signal.js';
 import { isRecord } from '../../values/json.js';
 import { choiceOf, listOf, objectOf, text, withoutBlanks } from './portable-schema.js';
@@ -36,6 +37,20 @@ consensus: your "position" on a "topic".`,
     output: text,
   }),
 };
+
+/**
+ * What a model sees until it first calls the tool. Most specialists never signal, and the whole tool would be
+ * most of what they are sent.
+ */
+export const shortSignalTool = {
+  description: 'Signal your team, only when someone must act.',
+  schema: objectOf({ type: choiceOf(Object.keys(ownFields).map((type) => type.replace('signal.', ''))) }),
+};
+
+/** Whether a call is one of the short tool, which has too few fields to be sent. */
+export function isShortSignal({ toolName, input }: ToolCallPart): boolean {
+  return toolName === SIGNAL_TOOL && isRecord(input) && Object.keys(input).every((field) => field === 'type');
+}
 
 /** Keeps the filled fields that belong to the type. `send` does the checking, and the model hears its complaint. */
 export function toSignal(input: unknown, readOutput: (output: unknown) => unknown): Signal {

@@ -8,7 +8,7 @@ import { loadSdk } from './load-sdk.js';
 import type { PreparedTools } from './prepare-tools.js';
 import { readTool } from './read-tool.js';
 import type { Caller } from './send-request.js';
-import { SIGNAL_TOOL } from './signal-tool.js';
+import { SIGNAL_TOOL, shortSignalTool, signalTool } from './signal-tool.js';
 import { isTextFile, writeBrief } from './write-brief.js';
 
 /** What is the same for every turn of one loop. */
@@ -25,6 +25,8 @@ export interface TurnRequest {
   told: string;
   room: Room;
   withTools: boolean;
+  /** Whether the signal tool is declared whole, and not in its short form. */
+  showsSignalFields: boolean;
   /** The last turn approved a call that the provider runs. */
   once: boolean;
 }
@@ -72,24 +74,30 @@ function shrink(conversation: Conversation, refused: View, { room, told }: TurnR
 async function send(
   { caller, system, tools }: Loop,
   view: View,
-  { withTools, once }: TurnRequest,
+  { withTools, showsSignalFields, once }: TurnRequest,
 ): Promise<Reply> {
   const request = { purpose: 'execute', system, messages: view.messages, live: true, once };
   if (!withTools) return callModel(caller, { ...request, tools: {} });
   try {
-    return await callModel(caller, { ...request, tools: await declareTools(tools, view) });
+    return await callModel(caller, { ...request, tools: await declareTools(tools, view, showsSignalFields) });
   } catch (error) {
-    const needsTools = Object.keys(tools.declared).some((name) => name !== SIGNAL_TOOL);
+    const needsTools = Object.keys(tools.declared).length > 0;
     if (needsTools || !refusesTools((error as Error).cause)) throw error;
     return callModel(caller, request);
   }
 }
 
-async function declareTools({ declared, readToolName }: PreparedTools, view: View): Promise<ToolSet> {
-  if (!view.isCut) return declared;
+async function declareTools(tools: PreparedTools, view: View, showsSignalFields: boolean): Promise<ToolSet> {
   const { jsonSchema } = await loadSdk();
-  const tool = { description: readTool.description, inputSchema: jsonSchema(readTool.schema) };
-  return { ...declared, [readToolName]: tool };
+  const declare = ({ description, schema }: typeof signalTool) => ({
+    description,
+    inputSchema: jsonSchema(schema),
+  });
+  return {
+    ...tools.declared,
+    [SIGNAL_TOOL]: declare(showsSignalFields ? signalTool : shortSignalTool),
+    ...(view.isCut && { [tools.readToolName]: declare(readTool) }),
+  };
 }
 
 async function isUnsupported(error: unknown): Promise<boolean> {

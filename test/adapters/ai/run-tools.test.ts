@@ -152,6 +152,33 @@ describe.each(providers)('through the %s provider', (provider) => {
   });
 });
 
+test('a model sees the fields of the signal tool once it has called the tool, and no tool runs until then', async () => {
+  const drop = vi.fn();
+  const { model, requests } = await startModel('compatible', [
+    { calls: [...calling('drop').calls, ['send_signal', { type: 'escalation' }]] },
+    { calls: [signal('escalation', { reason: 'unsafe' })] },
+  ]);
+  const outcome = await soloTeam({ model, tools: { drop: toolOf(drop) } }).run(TICKET);
+
+  const [short, whole] = requests.map(({ tools }) => tools.send_signal.properties);
+  expect(Object.keys(short)).toEqual(['type']);
+  expect(short.type.enum.map((type) => `signal.${type}`)).toEqual(whole.type.enum);
+  expect(Object.keys(whole)).toEqual(['type', 'summary', ...Object.keys(blank)]);
+  expect(requests[1].toolResults).toEqual([
+    expect.stringContaining('did not run'),
+    expect.stringContaining('Not sent yet'),
+  ]);
+  expect(outcome.status).toBe('blocked');
+  expect(drop).not.toHaveBeenCalled();
+});
+
+test('a model with one step sees the fields of the signal tool at once', async () => {
+  const { model, requests } = await startModel('compatible', ['Done.']);
+  await soloTeam({ model, maxSteps: 1 }).run(TICKET);
+
+  expect(requests[0].tools.send_signal.required).toContain('summary');
+});
+
 test('an invalid signal is explained to the model', async () => {
   const { model, requests } = await startModel('compatible', [
     { calls: [signal('conflict'), signal('gossip')] },
