@@ -38,6 +38,7 @@ export {
   type Team,
   type TeamOptions,
 } from './runtime/create-team.js';
+export { exportRun, type Recording } from './runtime/export-run.js';
 export type {
   ArbitrateArgs,
   Around,
@@ -66,6 +67,7 @@ export type {
 export type { AttachOptions, RunDescription, RunHandle } from './runtime/handles/run-handle.js';
 export { type SuperviseOptions, type Supervisor, supervise } from './runtime/handles/supervise.js';
 export type { TaskInput } from './runtime/prepare-run.js';
+export type { TracedCall } from './runtime/read-calls.js';
 export { type RunEventOf, readTrace, type Trace } from './runtime/read-trace.js';
 export type { Inspect, ResumeOptions, RunOptions } from './runtime/run-options.js';
 export {

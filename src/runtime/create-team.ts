@@ -64,6 +64,11 @@ export interface TeamOptions<
    * @default false
    */
   streamUnjudged?: boolean;
+  /**
+   * Whether the store keeps the prompt of each model call, for `readTrace`. Replies are kept either way.
+   * @default true
+   */
+  recordPrompts?: boolean;
   /** Overrides the numbers of the routes' envelopes. */
   routes?: EnvelopeOverrides;
   /**

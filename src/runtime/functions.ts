@@ -27,7 +27,7 @@ export interface AskOptions<Answer = Json> {
   kind?: Question['kind'];
 }
 
-/** How a step is described in a result's `actions` and in telemetry. */
+/** How a step is described in a result's `actions`, in a trace's `calls` and in telemetry. */
 export interface StepOptions<Value = unknown> {
   /**
    * A `model` step only calls a model, so it is not listed as an action.
@@ -36,10 +36,13 @@ export interface StepOptions<Value = unknown> {
   kind?: 'step' | 'tool' | 'model';
   /** @default the step's key */
   name?: string;
-  /** What the step acts on, such as an order id and an amount. It must be JSON. */
+  /**
+   * What the step acts on, such as an order id and an amount, or a model's prompt. It must be JSON. A `model` step
+   * that writes its prompt as it runs may give a function, which is called when the step has ended.
+   */
   input?: unknown;
   /**
-   * Picks the action's `output` from the step's result.
+   * Picks the `output` that is shown from the step's result.
    * @default the whole result
    */
   toOutput?(value: Value): unknown;

@@ -1,13 +1,14 @@
 import type { Outcome } from '../machines/outcome.js';
 import type { RunEvent } from '../machines/run-event.js';
 import { addUsage, NO_USAGE, type Usage } from '../values/usage.js';
-import { findRun, throwStoreFailure } from './store/read-journal.js';
+import { readCalls, type TracedCall } from './read-calls.js';
+import { findRun, migrateEntries, throwStoreFailure } from './store/read-journal.js';
 import type { RunSummary, Store } from './store/store.js';
 
 /** The events of one type. */
 export type RunEventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
 
-/** A stored run, as its events tell it. Each list covers the whole tree, and `path` tells the teams apart. */
+/** A stored run, as its events and its journal tell it. Each list covers the whole tree, and `path` tells the teams apart. */
 export interface Trace extends RunSummary {
   ticket: string;
   phases: RunEventOf<'phase.changed'>[];
@@ -16,6 +17,8 @@ export interface Trace extends RunSummary {
   /** The refused tries. */
   rejected: RunEventOf<'digest.rejected'>[];
   signals: RunEventOf<'signal.routed'>[];
+  /** Each model call, tool call and step, in the order in which they started. */
+  calls: TracedCall[];
   /** Until the run ends or waits, only that of its finished delegations. */
   usage: Usage;
   /** Present when the run has ended or waits. */
@@ -25,7 +28,7 @@ export interface Trace extends RunSummary {
 }
 
 /**
- * Reads a run from its stored events, without the team's code. Throws `run-not-found`.
+ * Reads a run from its store, without the team's code. Throws `run-not-found`.
  *
  * @example
  * const { status, digests, rejected } = await readTrace(team.store, runId, { scope: 'acme' });
@@ -38,6 +41,7 @@ export async function readTrace(
   const run = { runId, scope: options.scope ?? '' };
   const summary = await findRun(store, run);
   const events = await store.journal.readEvents(run).catch(throwStoreFailure);
+  const entries = await store.journal.readEntries(run).catch(throwStoreFailure);
   const all = <Type extends RunEvent['type']>(type: Type) =>
     events.filter((event): event is RunEventOf<Type> => event.type === type);
 
@@ -53,6 +57,7 @@ export async function readTrace(
     digests: all('digest.accepted'),
     rejected: all('digest.rejected'),
     signals: all('signal.routed'),
+    calls: readCalls(migrateEntries(entries, run)),
     usage:
       outcome?.usage ?? finished.reduce((sum, { result }) => addUsage(sum, result.usage), { ...NO_USAGE }),
     ...(outcome && { outcome }),

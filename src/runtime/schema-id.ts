@@ -1,3 +1,4 @@
+import { hash } from '../values/hash.js';
 import { fingerprint } from '../values/json.js';
 import { jsonSchemaOf, type StandardSchema } from '../values/standard-schema.js';
 
@@ -18,11 +19,3 @@ const withoutAnnotations = (schema: unknown): unknown =>
   JSON.parse(JSON.stringify(schema), (key, value) =>
     ANNOTATIONS.includes(key) && typeof value === 'string' ? undefined : value,
   );
-
-/** FNV-1a. The Web Crypto digests are asynchronous, and absent from pages that are not served securely. */
-function hash(text: string): string {
-  let state = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++)
-    state = Math.imul(state ^ text.charCodeAt(index), 0x01000193);
-  return (state >>> 0).toString(36);
-}

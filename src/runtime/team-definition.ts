@@ -21,6 +21,7 @@ export interface TeamDefinition {
   renamed: Map<string, string>;
   policies: Policy[];
   streamUnjudged: boolean;
+  recordPrompts: boolean;
   store: Store;
   concurrency: number;
   defaults: RunOptions;
@@ -111,6 +112,7 @@ const teamSchema = z.strictObject({
   routes: z.optional(z.strictObject({ fast: envelope, standard: envelope, deep: envelope })),
   concurrency: count(1),
   streamUnjudged: z.optional(z.boolean()),
+  recordPrompts: z.optional(z.boolean()),
   renamed: z.optional(z.record(z.string(), z.string())),
 });
 
@@ -125,6 +127,7 @@ export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
     concurrency,
     renamed = {},
     streamUnjudged = false,
+    recordPrompts = true,
     coordinator: _copy,
     ...defaults
   } = checked;
@@ -146,6 +149,7 @@ export function defineTeam(options: { coordinator: unknown }): TeamDefinition {
     renamed: readRenamed(renamed, specialists),
     policies: [policy].flat() as Policy[],
     streamUnjudged,
+    recordPrompts,
     store: store ?? memoryStore(),
     concurrency: concurrency ?? DEFAULT_CONCURRENCY,
     defaults: defaults as RunOptions,

@@ -46,12 +46,25 @@ export interface Reply {
   sources?: { url?: string; title?: string }[];
 }
 
+/** A request, and its reply once it has one. */
+export interface Exchange {
+  model: LanguageModel;
+  request: ModelRequest;
+  reply?: Reply;
+}
+
+export interface TracedCaller extends Caller {
+  /** Hears each request as it is sent, and again with its reply. */
+  onExchange?(exchange: Exchange): void;
+}
+
 /** Progress cannot be taken back, so this separates a broken reply from the next. */
 const RESTART_NOTICE = '\n\n[The reply broke off and starts again.]\n\n';
 
-/** One call of a model, paid for however it ends. Call it inside a step. */
-export async function callModel(caller: Caller, request: ModelRequest): Promise<Reply> {
+/** One call of a model, paid for however it ends. Call it inside `modelStep`. */
+export async function callModel(caller: TracedCaller, request: ModelRequest): Promise<Reply> {
   const { abortSignal, progress } = caller.toolkit;
+  let asked: LanguageModel = '';
   let hasShown = false;
   let readAnswer: ReplyReader | undefined;
   const show = (text: string) => {
@@ -64,6 +77,8 @@ export async function callModel(caller: Caller, request: ModelRequest): Promise<
     if (hasShown) progress(RESTART_NOTICE);
     hasShown = false;
     readAnswer = request.answer?.();
+    asked = model.model;
+    caller.onExchange?.({ model: asked, request });
     try {
       const raw = await sendTo(model, caller, request, show);
       checkEnding(raw);
@@ -75,13 +90,15 @@ export async function callModel(caller: Caller, request: ModelRequest): Promise<
   try {
     const raw = await retryRequest(caller.models, tryModel, abortSignal);
     const message = request.tools && raw.response.messages.find((one) => one.role === 'assistant');
-    return {
+    const reply = {
       text: dropReasoning(raw.text),
       cutOff: raw.finishReason === 'length',
       paused: raw.rawFinishReason === 'pause_turn',
       message,
       sources: request.tools && raw.sources.map(({ url, title }) => ({ url, title })),
     };
+    caller.onExchange?.({ model: asked, request, reply });
+    return reply;
   } catch (error) {
     abortSignal.throwIfAborted();
     throw describeFailure(error);

@@ -16,6 +16,7 @@ import { isStandardSchema, type StandardSchema } from '../../values/standard-sch
 import { callModel } from './call-model.js';
 import { chooseModels, type ModelOptions } from './choose-model.js';
 import { requireText } from './describe-failure.js';
+import { modelStep } from './model-step.js';
 import { DATA_RULE, paragraphs, quote, section } from './quote-data.js';
 import {
   caps,
@@ -166,18 +167,15 @@ async function synthesize(
   );
   if (format)
     return (await requestJson(caller, { purpose: 'synthesize', system, prompt: content, format })).value;
-  return args.step(
-    'synthesis',
-    async () =>
-      requireText(
-        await callModel(caller, {
-          purpose: 'synthesize',
-          system,
-          messages: [{ role: 'user', content }],
-          live: true,
-          answer: streamText(args.write),
-        }),
-      ),
-    { kind: 'model' },
+  return modelStep(caller, 'synthesis', async (traced) =>
+    requireText(
+      await callModel(traced, {
+        purpose: 'synthesize',
+        system,
+        messages: [{ role: 'user', content }],
+        live: true,
+        answer: streamText(args.write),
+      }),
+    ),
   );
 }

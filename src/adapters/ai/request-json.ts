@@ -3,6 +3,7 @@ import { SignalboxError, toReason } from '../../values/error.js';
 import { describeIssues, type StandardSchema } from '../../values/standard-schema.js';
 import { callModel, type Reply } from './call-model.js';
 import { cutOffError } from './describe-failure.js';
+import { modelStep } from './model-step.js';
 import { toPortable } from './portable-schema.js';
 import { paragraphs, quote } from './quote-data.js';
 import type { Caller } from './send-request.js';
@@ -66,21 +67,17 @@ export async function requestJson<Value>(caller: Caller, request: JsonRequest<Va
   const { purpose, format } = request;
   const system = paragraphs(request.system, describeFormat(format));
   const call = (count: number, repair?: string) =>
-    caller.toolkit.step(
-      `${purpose}:json:${count}`,
-      () => {
-        const content = paragraphs(request.prompt, repair);
-        return callModel(caller, {
-          purpose,
-          system,
-          messages: [{ role: 'user', content }],
-          json: format.plain ?? true,
-          // Some servers hold a reply to its schema only when it is not streamed, so the last try is not.
-          whole: count === MAX_TRIES,
-        });
-      },
-      { kind: 'model' },
-    );
+    modelStep(caller, `${purpose}:json:${count}`, (traced) => {
+      const content = paragraphs(request.prompt, repair);
+      return callModel(traced, {
+        purpose,
+        system,
+        messages: [{ role: 'user', content }],
+        json: format.plain ?? true,
+        // Some servers hold a reply to its schema only when it is not streamed, so the last try is not.
+        whole: count === MAX_TRIES,
+      });
+    });
 
   let reply = request.first ?? (await call(1));
   for (let count = 2; ; count++) {

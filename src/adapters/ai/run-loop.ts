@@ -7,6 +7,7 @@ import { chooseAnswer } from './choose-answer.js';
 import { Conversation, type Room } from './conversation.js';
 import { RepeatCounter } from './count-repeats.js';
 import { cutOffError, mayHaveRunError, requireText } from './describe-failure.js';
+import { modelStep } from './model-step.js';
 import type { PreparedTools } from './prepare-tools.js';
 import { DATA_RULE, paragraphs, quoteAll, section } from './quote-data.js';
 import { caps, quoteSignals } from './quote-run.js';
@@ -82,9 +83,9 @@ class ToolLoop {
   }
 
   async run(): Promise<unknown> {
-    const { args } = this.#loop;
+    const { args, caller } = this.#loop;
     for (let count = 1; ; count++) {
-      const step = await args.step(`model:${count}`, () => this.#askModel(count), { kind: 'model' });
+      const step = await modelStep(caller, `model:${count}`, (traced) => this.#askModel(traced, count));
       this.#heard.push(...step.news);
       this.#room = step.room ?? this.#room;
       if (step.reply.message && !isAnswer(step.reply)) {
@@ -98,7 +99,7 @@ class ToolLoop {
   }
 
   /** It runs inside a step. A bad ending throws, so it is not stored, and a retry asks again. */
-  async #askModel(count: number): Promise<ModelStep> {
+  async #askModel(caller: Caller, count: number): Promise<ModelStep> {
     const { format, maxSteps } = this.#settings;
     // After a restart the inbox fills again from its start.
     const news = this.#loop.args.inbox.read().filter(({ id }) => !this.#heard.some((old) => old.id === id));
@@ -114,7 +115,10 @@ class ToolLoop {
     // The last turn with tools leaves no time to ask for the fields.
     const showsSignalFields = this.#calledSignalTool || count >= maxSteps;
     const ask = async (text: string, withTools: boolean) => {
-      const turn = await takeTurn(this.#loop, { told: text, room, withTools, showsSignalFields, once });
+      const turn = await takeTurn(
+        { ...this.#loop, caller },
+        { told: text, room, withTools, showsSignalFields, once },
+      );
       room = turn.room;
       const actions = providerActionsOf(turn.reply, count);
       await Promise.all(actions.map(([key, action]) => this.#records.addAction(key, action)));

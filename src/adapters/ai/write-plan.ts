@@ -3,6 +3,7 @@ import { ROUTES } from '../../routes/route.js';
 import type { DigestArgs, DigestReturn } from '../../runtime/functions.js';
 import { isRecord } from '../../values/json.js';
 import { callModel, type Reply } from './call-model.js';
+import { modelStep } from './model-step.js';
 import { choiceOf, listOf, objectOf, text, withoutBlanks } from './portable-schema.js';
 import { DATA_RULE, paragraphs, quote, section } from './quote-data.js';
 import {
@@ -57,7 +58,7 @@ export async function writePlan(caller: Caller, args: DigestArgs, settings: Coor
     stablePrefixes,
     answer: format ? undefined : streamDirectAnswer(args.write),
   };
-  const reply = await args.step('plan', () => callModel(caller, request), { kind: 'model' });
+  const reply = await modelStep(caller, 'plan', (traced) => callModel(traced, request));
   const plan = readPlan(reply, args);
   if (!format || !isRecord(plan) || !('answer' in plan)) return plan as DigestReturn;
   const situation = paragraphs(describeMaterial(args), describeFindings(args, maxResultChars));

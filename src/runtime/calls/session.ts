@@ -11,6 +11,7 @@ import {
   type StopRequest,
   type ToCall,
 } from '../core/commands.js';
+import type { NoReply } from '../core/entry.js';
 import { afterMicrotasks } from '../event-loop.js';
 import type { Around } from '../functions.js';
 import type { Call } from '../runner/backend.js';
@@ -112,6 +113,11 @@ export class CallSession implements Call {
     // One more payment may be for work that was already done. A second is new work.
     if (message.type === 'spend' && this.#stopping && !this.#stopping.waitFor && ++this.#stopping.spends > 1)
       this.#stop();
+  }
+
+  /** For a listener of `onEnd`, which has a last thing to say about a model call. */
+  sayAfterEnd(message: NoReply): void {
+    this.#hear(message);
   }
 
   /** Says something, and resolves with the runner's reply to it. */

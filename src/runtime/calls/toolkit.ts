@@ -1,13 +1,13 @@
-import type { Action } from '../../machines/outcome.js';
-import { SignalboxError, toReason } from '../../values/error.js';
+import { SignalboxError } from '../../values/error.js';
 import { clone, type Json, toJson } from '../../values/json.js';
 import { describeIssues, isStandardSchema, jsonSchemaOf } from '../../values/standard-schema.js';
 import { toUsage } from '../../values/usage.js';
-import { cutValue } from '../core/cut-value.js';
 import type { Asking } from '../core/entry.js';
 import type { AskOptions, Awaitable, CallInfo, StepOptions, Toolkit } from '../functions.js';
 import type { TeamDefinition } from '../team-definition.js';
 import { type CallSession, handled } from './session.js';
+import { StepMeter } from './step-meter.js';
+import { runStep, type StepSetting } from './steps.js';
 
 /** One of the user's functions within a call. */
 export interface UserFunction {
@@ -52,7 +52,9 @@ export function createToolkit(
   info = describeCall(session, user),
 ): Toolkit {
   const { runId, scope, job, path, effect, budget } = session.request;
-  const keys = new Keys(session, user, info);
+  const meter = new StepMeter(session.environment.clock);
+  const recordsPrompts = session.environment.team.recordPrompts && user.team.recordPrompts;
+  const keys = new Keys({ session, call: info, meter, recordsPrompts }, user);
   return {
     context: session.environment.context,
     abortSignal: session.abortSignal,
@@ -64,6 +66,7 @@ export function createToolkit(
     spend: (spending) => {
       const usage = toUsage(spending);
       if (!session.hasEnded) session.environment.around?.spend?.({ ...usage }, info);
+      meter.spend(usage);
       session.say({ type: 'spend', usage });
     },
     progress: (text) => session.say({ type: 'progress', text: String(text) }),
@@ -76,54 +79,26 @@ export function createToolkit(
 class Keys {
   readonly #session: CallSession;
   readonly #user: UserFunction;
-  readonly #info: CallInfo;
+  readonly #setting: StepSetting;
   readonly #records: Map<string, Json>;
   readonly #used = new Set<string>();
 
-  constructor(session: CallSession, user: UserFunction, info: CallInfo) {
+  constructor(setting: StepSetting, user: UserFunction) {
+    const { session } = setting;
     this.#session = session;
     this.#user = user;
-    this.#info = info;
+    this.#setting = setting;
     this.#records = new Map(session.request.steps);
   }
 
   async step<T>(key: string, fn: () => Awaitable<T>, options: StepOptions<T> = {}): Promise<T> {
-    const session = this.#session;
     const name = this.#claim('step', key);
     if (this.#records.has(name)) return clone(this.#records.get(name)) as T;
-
-    const { kind = 'step', name: title = key, toOutput } = options;
-    const input = options.input === undefined ? undefined : toJson(options.input, 'input', 'output');
-    const action =
-      kind === 'model'
-        ? undefined
-        : { name: String(title), ...(input !== undefined && { input: cutValue(input) }) };
-    const wrap = session.environment.around?.step;
-    const run = async () => session.whileHeld(fn);
-    const endStep = session.beginStep(action !== undefined);
-    if (endStep instanceof Promise) return endStep;
     try {
-      // An action is on record before it runs, so that whoever redoes this work learns of it even after an abort.
-      if (action) await this.#keepAction(name, { ...action, unfinished: true });
-      const returned = await (wrap ? wrap({ kind, name: title, key, input, call: this.#info }, run) : run());
-      const value = toJson(returned, `step(${JSON.stringify(key)})`, 'output');
-      const output = action && toOutput ? toJson(toOutput(clone(value) as T), 'toOutput()', 'output') : value;
-      await session.exchange(
-        { type: 'step', name, value, action: action && { ...action, output: cutValue(output) } },
-        'stored',
-        name,
-      );
-      return clone(value) as T;
+      return await runStep(this.#setting, { key, name, fn, options });
     } catch (error) {
-      if (action)
-        await this.#keepAction(name, {
-          ...action,
-          error: String(cutValue(toReason(error, '').message)),
-        }).catch(() => {});
       this.#used.delete(`step ${key}`);
       throw error;
-    } finally {
-      endStep();
     }
   }
 
@@ -158,10 +133,6 @@ class Keys {
       }
       problem = describeIssues(checked.issues);
     }
-  }
-
-  #keepAction(name: string, action: Action): Promise<unknown> {
-    return this.#session.exchange({ type: 'action', name, action }, 'stored', name);
   }
 
   #claim(kind: 'step' | 'ask', key: string): string {

@@ -8,7 +8,7 @@ import type { CheckedSignal, RoutedSignal } from '../../signals/signal.js';
 import type { Reason } from '../../values/error.js';
 import type { Json } from '../../values/json.js';
 import type { Usage } from '../../values/usage.js';
-import type { CallEntry, EntryBody } from './entry.js';
+import type { CallEntry, EntryBody, NoReply } from './entry.js';
 
 /** What the core asks the runner to do. A replay drops these. */
 export type Command =
@@ -89,6 +89,7 @@ export interface StopRequest {
 /** What a call in progress says. Nothing follows `done`, `failed` or `lost`. */
 export type FromCall =
   | CallEntry
+  | NoReply
   | { type: 'signal'; signal: CheckedSignal }
   | { type: 'spend'; usage: Usage }
   | { type: 'progress'; text: string };

@@ -38,14 +38,30 @@ export interface Asking extends Omit<Question, 'id' | 'path'> {
   problem?: string;
 }
 
+/** What a trace shows of a step, beyond its action. */
+export interface StepDetails extends Partial<Action> {
+  kind: 'step' | 'tool' | 'model';
+  ms?: number;
+  usage?: Usage;
+  /** Present when the action's input was cut. */
+  inputHash?: string;
+}
+
+/** A model call that failed or was aborted. Like spending, it is kept even when its job has closed. */
+export interface NoReply {
+  type: 'noReply';
+  name: string;
+  details: StepDetails;
+}
+
 /** What a call reports that the journal keeps. `name` is the key that the function gave its step or question. */
 export type CallEntry =
   /** `outputSchema` identifies the schema that checked a specialist's output. */
   | { type: 'done'; value: unknown; outputSchema?: string }
   | { type: 'failed'; error: Reason; retryable: boolean }
   /** An action is about to run, or has thrown. */
-  | { type: 'action'; name: string; action: Action }
-  | { type: 'step'; name: string; value: Json; action?: Action }
+  | { type: 'action'; name: string; action: Action; details?: StepDetails }
+  | { type: 'step'; name: string; value: Json; action?: Action; details?: StepDetails }
   /** A piece of the answer. `unwrite` takes back all the pieces. */
   | { type: 'write'; text: string }
   | { type: 'unwrite' }
@@ -78,6 +94,8 @@ export type EntryBody =
   | (CallEntry & JobName)
   | { type: 'signal'; key: string; signal: CheckedSignal }
   | { type: 'spend'; key: string; usage: Usage }
+  /** `from` is the key of its job. */
+  | (NoReply & { from: string })
   | { type: 'answer'; id: string; answer: Json; commandId?: string }
   | { type: 'steer'; text: string; commandId?: string }
   | { type: 'stop'; stop: Stop; commandId?: string }

@@ -300,7 +300,8 @@ export class Runner {
   #startCall(call: OpenCall, { request, actor }: Extract<Command, { type: 'start' }>): void {
     if (call.aborted || (this.#suspending && !usesStore(request.effect))) return;
     const hear = (message: FromCall) =>
-      (call.aborted && message.type !== 'spend') || this.#enqueue(() => this.#hear(call, message));
+      (call.aborted && message.type !== 'spend' && message.type !== 'noReply') ||
+      this.#enqueue(() => this.#hear(call, message));
     call.handle = this.#backend.startCall(request, hear, actor);
     // The user's function may have stopped the run before `startCall` returned.
     if (call.aborted) call.handle.tell({ type: 'abort', reason: NOT_NEEDED });
@@ -316,10 +317,11 @@ export class Runner {
 
   // Arrivals.
 
-  /** Spending and urgent signals from just before an abort still count. */
+  /** Spending, model calls and urgent signals from just before an abort still count. */
   #hear(call: OpenCall, message: FromCall): void {
     const { job, subject, key, effect } = call.request;
     if (message.type === 'spend') return this.#record({ ...message, key });
+    if (message.type === 'noReply') return this.#record({ ...message, from: job });
     if (message.type === 'progress') return this.#hearProgress(call.request, message.text);
     if (message.type === 'signal')
       return call.aborted && !isUrgent(message.signal) ? undefined : this.#record({ ...message, key });

@@ -6,6 +6,7 @@ import type { JournalEntry } from './store.js';
 
 /** Format 1 did not mark a model's calls and approval checks, so they are known by the keys that they had. */
 const MODEL_STEP = /^(model:\d+|.+:json:\d+|.+:check)$/;
+const MODEL_CALL = /^(model:\d+|.+:json:\d+|plan|synthesis)$/;
 
 /** An entry of journal format 1 in today's format. It replays on version 1 of the charts. */
 export function migrateFormat1(stored: JournalEntry): Entry {
@@ -29,7 +30,9 @@ export function migrateFormat1(stored: JournalEntry): Entry {
       };
     case 'step': {
       const isAction = entry.job.endsWith('/execute') && !MODEL_STEP.test(entry.name);
-      return isAction ? { ...entry, action: { name: entry.name, output: cutValue(entry.value) } } : entry;
+      const shown = { name: entry.name, output: cutValue(entry.value) };
+      if (isAction) return { ...entry, action: shown, details: { kind: 'step' } };
+      return { ...entry, details: { ...shown, kind: MODEL_CALL.test(entry.name) ? 'model' : 'step' } };
     }
     case 'done':
       return entry.job.includes('/digest.') ? { ...entry, value: migrateDraft(entry.value) } : entry;

@@ -29,6 +29,7 @@ export class DryRun {
     }
     if (step.type === 'say' && step.job.state !== 'closed') {
       const { message, job } = step;
+      if (message.type === 'noReply') return;
       if (message.type === 'signal' || message.type === 'spend')
         this.#apply({ ...message, key: job.node.key });
       else this.#apply({ ...message, job: job.key });

@@ -1,0 +1,37 @@
+import type { RunEvent } from '../machines/run-event.js';
+import { clone } from '../values/json.js';
+import { findRun, throwStoreFailure } from './store/read-journal.js';
+import type { JournalEntry, RunSummary, Store } from './store/store.js';
+
+export const RECORDING_FORMAT = 'xstate-signalbox/run';
+export const RECORDING_VERSION = 1;
+
+/** A whole run as one JSON value. It holds the task, its attachments, and all that the run's functions returned. */
+export interface Recording {
+  format: typeof RECORDING_FORMAT;
+  /** Later releases read every earlier version. */
+  version: number;
+  run: RunSummary;
+  /** The journal. Its shape is private. */
+  entries: JournalEntry[];
+  events: RunEvent[];
+}
+
+/**
+ * Reads a whole run from its store, for `replayRun`, `signalbox check` or a bug report. Throws `run-not-found`.
+ *
+ * @example
+ * const recording = await exportRun(team.store, runId, { scope: 'acme' });
+ * await writeFile('test/recordings/double-charge.json', JSON.stringify(recording));
+ */
+export async function exportRun(
+  store: Store,
+  runId: string,
+  options: { scope?: string } = {},
+): Promise<Recording> {
+  const key = { runId, scope: options.scope ?? '' };
+  const run = await findRun(store, key);
+  const events = await store.journal.readEvents(key).catch(throwStoreFailure);
+  const entries = await store.journal.readEntries(key).catch(throwStoreFailure);
+  return clone({ format: RECORDING_FORMAT, version: RECORDING_VERSION, run, entries, events });
+}
