@@ -2,6 +2,7 @@ import { useActor } from '@xstate/react';
 import type { Outcome } from 'xstate-signalbox';
 import { editorMachine } from './editor-machine.js';
 import { RunPanel } from './run-panel.js';
+import { takeFocus } from './take-focus.js';
 
 const SAMPLE = `Version 4.2 is out today.
 
@@ -29,8 +30,13 @@ export function App() {
         Check the draft
       </button>
       {run && <RunPanel run={run} />}
-      {outcome && <Verdict outcome={outcome} />}
-      {error && <p role="alert">{error}</p>}
+      {/* A screen reader announces changes only in a live region that was already on the page. */}
+      <div role="status">{outcome && <Verdict outcome={outcome} />}</div>
+      {error && (
+        <p role="alert" ref={takeFocus} tabIndex={-1}>
+          {error}
+        </p>
+      )}
     </main>
   );
 }
@@ -38,7 +44,7 @@ export function App() {
 function Verdict({ outcome: { status, output = [], reason } }: { outcome: Outcome<string[]> }) {
   const verdict = output.length === 0 ? 'Ready to post' : 'Not ready yet';
   return (
-    <section aria-label="Verdict">
+    <section aria-label="Verdict" ref={takeFocus} tabIndex={-1}>
       <h2>{status === 'completed' ? verdict : `The check ended ${status}`}</h2>
       {reason && <p>{reason.message}</p>}
       {[...new Set(output)].map((note) => (

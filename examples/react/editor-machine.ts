@@ -37,7 +37,10 @@ export const editorMachine = setup({
     },
     editing: {
       on: {
-        edit: { actions: assign({ draft: ({ event }) => event.draft }) },
+        // The verdict was about the draft as it was.
+        edit: {
+          actions: assign({ draft: ({ event }) => event.draft, outcome: undefined, error: undefined }),
+        },
         check: { guard: ({ context }) => context.draft.trim() !== '', target: 'checking' },
       },
     },

@@ -1,6 +1,8 @@
 import { useSelector } from '@xstate/react';
 import type { ActorRefFrom } from 'xstate';
 import { selectRun } from 'xstate-signalbox';
+import { QuestionForm } from './question-form.js';
+import { takeFocus } from './take-focus.js';
 import type { team } from './team.js';
 
 /** A run as it happens. All that it shows comes from `selectRun`, and all that it does is an event. */
@@ -10,7 +12,9 @@ export function RunPanel({ run }: { run: ActorRefFrom<typeof team.logic> }) {
   return (
     <section aria-label="Check in progress">
       <header>
-        <h2>{questions.length > 0 ? 'A question for you' : 'Checking'}</h2>
+        <h2 aria-live="polite" ref={questions.length > 0 ? undefined : takeFocus} tabIndex={-1}>
+          {questions.length > 0 ? 'A question for you' : 'Checking'}
+        </h2>
         <small>
           {phase}, on the {route} route
         </small>
@@ -26,15 +30,11 @@ export function RunPanel({ run }: { run: ActorRefFrom<typeof team.logic> }) {
         </p>
       ))}
       {questions.map(({ id, text }) => (
-        <fieldset key={id}>
-          <legend>{text}</legend>
-          <button type="button" onClick={() => run.send({ type: 'question.answer', id, answer: true })}>
-            Yes
-          </button>
-          <button type="button" onClick={() => run.send({ type: 'question.answer', id, answer: false })}>
-            No
-          </button>
-        </fieldset>
+        <QuestionForm
+          key={id}
+          text={text}
+          onAnswer={(answer) => run.send({ type: 'question.answer', id, answer })}
+        />
       ))}
     </section>
   );

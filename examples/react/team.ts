@@ -3,7 +3,9 @@ import { placeholderMachine } from './placeholder-machine.js';
 import { PAUSE_MS, paragraphsOf } from './read-draft.js';
 
 const LONG_SENTENCE = 30;
-const EMAIL = /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g;
+/** Letters of any script count. A domain ends in letters and does not begin like a version, as in `pkg@4.2.0`. */
+const EMAIL =
+  /[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+'’%-]{0,63}@(?!\d+\.\d+\.\d)(?:[\p{L}\p{M}\p{N}-]+\.)+(?:xn--[a-z\d-]+|\p{L}[\p{L}\p{M}]+)(?![\p{L}\p{N}])/gu;
 
 const readability = specialist({
   description: 'Finds sentences that are too long to read at a glance',
