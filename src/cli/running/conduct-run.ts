@@ -3,6 +3,7 @@ import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { Team } from '../../runtime/create-team.js';
 import type { RunOptions } from '../../runtime/run-options.js';
+import { throwStoreFailure } from '../../runtime/store/read-journal.js';
 import { SignalboxError } from '../../values/error.js';
 import type { Json } from '../../values/json.js';
 import { readCredentials } from '../input/read-credentials.js';
@@ -11,7 +12,7 @@ import { print, warn } from '../print.js';
 import { untilInterrupted } from '../until-interrupted.js';
 import { plainView, type RunView } from '../view/plain-view.js';
 import { atTerminal, dotted, line } from '../view/style.js';
-import { askPerson } from './ask-person.js';
+import { answerUnlessClosed, askPerson } from './ask-person.js';
 import { DRAIN_TIMEOUT_MS, openRunner, type Runner } from './open-runner.js';
 import { openWatchers } from './open-watchers.js';
 import { commandFor, reportOutcome } from './report-outcome.js';
@@ -80,10 +81,13 @@ export async function conductRun(setup: RunSetup): Promise<Outcome | undefined> 
   async function askQuestions(first: Outcome): Promise<Outcome> {
     const resume = (answers: Record<string, Json>) =>
       shown(runner.resume(first.runId, { ...options, answers }));
+    const readEvents = () =>
+      opened.store.journal.readEvents({ runId: first.runId, scope }).catch(throwStoreFailure);
     let outcome = first;
     while (outcome.questions[0] && !isTerminated) {
       const question = outcome.questions[0];
-      const next = await askPerson(question, (answer) => resume({ [question.id]: answer }), drained);
+      const answerWith = (answer: Json) => answerUnlessClosed(question, answer, { resume, readEvents });
+      const next = await askPerson(question, answerWith, drained);
       if (!next && !interrupt.signal.aborted) break;
       outcome = next ?? (await resume({}));
     }

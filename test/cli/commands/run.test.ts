@@ -138,6 +138,23 @@ test('at a terminal, the board shows progress, and questions are asked until an 
   expect((await json('trace')).outcome.output).toEqual({ a: [true, '42'] });
 });
 
+test('an answer to a question that another terminal has answered is not used, and the person is told', async () => {
+  const members = `{ a: async ({ ask }) => [await ask('go', { text: 'Ship it?' }), await ask('tag', { text: 'Tag it?' })] }`;
+  const { start, signalbox, json } = project({ 'team.ts': teamFile(members) });
+  const { child, until, ended } = start(['run', 'team.ts', 'Ship?', '--run-id', 'r1'], { terminal: true });
+  for (const [prompt, id] of [
+    ['Ship it?', 'q1'],
+    ['Tag it?', 'q2'],
+  ]) {
+    await until(prompt);
+    await signalbox('answer', 'r1', `${id}=false`);
+    child.stdin.write('y\n');
+    await until(`The question ${id} was already answered elsewhere, with false. Your answer was not used.`);
+  }
+  expect((await ended).code).toBe(0);
+  expect((await json('trace')).outcome.output).toEqual({ a: [false, false] });
+});
+
 test.each([
   ['Ctrl-D', 'waiting', '\x04'],
   ['Ctrl-C', 'cancelled', '\x03'],
