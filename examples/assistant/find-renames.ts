@@ -8,11 +8,14 @@ export type Rename = Alias & { source: Passage };
 const LINK = new RegExp(
   [
     String.raw`\s(?:(?:is|are|was|were|has been|have been|got) )?(?:renamed(?: to| as)?|rebranded (?:as|to)|replaced (?:by|with)|superseded by)\s`,
-    String.raw`\s(?:is|are) (?:now )?(?:called|named|known as)\s|\s(?:(?:is|are) now|became) (?=\p{Lu})|\s(?:stands for|is short for)\s`,
+    String.raw`\s(?:is|are) now (?:called|named|known as)\s(?!by |with |once|twice)|\s(?:(?:is|are) now|became) (?=\p{Lu})|\s(?:stands for|is short for)\s`,
     String.raw`[\s,]+\(?(?:formerly|previously called|also known as|aka)(?: called| known as)?\s`,
   ].join('|'),
   'u',
 );
+/** A sentence that supposes something, or says what a program does each time, reports no rename. */
+const NOT_A_FACT =
+  /\b(?:if|unless|whenever|suppose|imagine|let's say|each|every|not|never)\b|\b(?:be|gets?) (?:renamed|replaced)\b/i;
 const NAME_ENDS =
   /[,;:()]|\.(?:\s|$)| (?:in|on|at|for|from|since|after|because|as|and|when|last|this|which|is|was) /;
 
@@ -43,6 +46,7 @@ export function findRenames(words: string[], passages: Passage[]): Rename[] {
 }
 
 function readPair(sentence: string): (string | undefined)[] {
+  if (NOT_A_FACT.test(sentence)) return [];
   const active =
     /\b(?:renamed|replaced|(?:switched|migrated|moved)(?: \w+){0,3} from) (?!to |by |with |as )(.{1,60}?) (?:to|with) (.+)/i.exec(
       sentence,

@@ -62,6 +62,7 @@ function readNote(file: string, saved: string): Passage[] {
       headings.push(plain(token.tokens));
     } else if (token.type === 'table') {
       for (const [row, cells] of token.rows.entries()) {
+        if (isPointer(cells.map((cell) => cell.text).join(' '))) continue;
         add(
           cells.map((cell, at) => `${plain(token.header[at]?.tokens)}: ${plain(cell.tokens)}`).join('; '),
           line + 2 + row,
@@ -70,14 +71,25 @@ function readNote(file: string, saved: string): Passage[] {
     } else if (token.type === 'list' && !token.ordered && !lead) {
       let itemLine = line;
       for (const item of token.items) {
-        add(plain(item.tokens), itemLine);
+        if (!isPointer(item.text)) add(plain(item.tokens), itemLine);
         itemLine += countLines(item.raw);
       }
-    } else add(plain([token]), line, token.type === 'list' || token.type === 'code' ? lead : '');
+    } else if (token.type === 'code' || !isPointer(token.raw)) {
+      add(plain([token]), line, token.type === 'list' || token.type === 'code' ? lead : '');
+    }
     line += countLines(token.raw);
     offset = start + token.raw.length;
   }
   return passages;
+}
+
+const NOTE_LINK = /\[\[([^\][]*)\]\]|\[([^\][]*)\](?:\((?:(?!\w+:)[^()]*|[^()]*\.md)\)|\[[^\][]*\])/g;
+
+/** An index or a "see also" is mostly links to notes. It repeats their titles, but holds no answer. */
+function isPointer(markdown: string): boolean {
+  const countLetters = (text: string) => text.match(/\p{L}/gu)?.length ?? 0;
+  const rest = countLetters(markdown.replace(NOTE_LINK, ''));
+  return countLetters(markdown.replace(NOTE_LINK, '$1$2')) > 3 * rest;
 }
 
 function plain(tokens: Token[] = []): string {

@@ -3,14 +3,13 @@ import { type ModelOptions, modelSpecialist } from 'xstate-signalbox/ai';
 import * as z from 'zod';
 import { findRenames, type Rename } from './find-renames.js';
 import { readNotes } from './read-notes.js';
-import { indexNotes, keywords, type Match } from './search-notes.js';
+import { keywords, type Match, searchNotes } from './search-notes.js';
+import { bestOfEachNote, chooseQuotes, findDoubt, isEnough } from './weigh-matches.js';
 
 export type Model = ModelOptions['model'];
 
 export const KEYWORDS = 'Keywords: ';
 export const WIDEN = 'Forgive spelling, and count words from elsewhere in the same note.';
-/** The share of a question that a passage must cover to count as its answer. */
-export const ENOUGH = 0.6;
 
 /** What the writer returns: `[1]` in its text is the first citation. With none, it found no answer. */
 export interface Draft {
@@ -50,12 +49,17 @@ export const retrieval = specialist({
       ...(synonyms.safeParse(thesaurus).data?.synonyms ?? []),
     ];
     const wide = digest.decisions.includes(WIDEN);
-    const matches = indexNotes(readNotes(notes))(keywordsOf(digest), aliases, wide);
+    const ranked = searchNotes(readNotes(notes), keywordsOf(digest), aliases, wide);
+    // The rival notes are always among the six, so that the lead over them can be weighed.
+    const kept = [...new Set([...bestOfEachNote(ranked), ...ranked])].slice(0, 6);
+    const matches = ranked
+      .filter((match) => kept.includes(match))
+      .map((match, at) => ({ number: at + 1, ...match }));
 
-    const best = matches[0]?.coverage ?? 0;
-    const summary = `The best passage covers ${Math.round(best * 100)}% of the question`;
-    // After the wide search, finding nothing is itself the answer, and asks for no further pass.
-    const level = best >= ENOUGH ? (wide ? 'medium' : 'high') : wide ? 'medium' : 'low';
+    const doubt = findDoubt(matches);
+    const summary = doubt ? `Not sure: ${doubt}` : 'One note clearly matches best';
+    // `low` asks for another pass, so it is sent only while the wide search is still to be tried.
+    const level = wide ? 'medium' : !isEnough(matches) ? 'low' : doubt ? 'medium' : 'high';
     send({ type: 'signal.confidence', level, summary });
     send({
       type: 'signal.handoff',
@@ -111,7 +115,6 @@ function checkCitations(text: string, matches: Match[]): Draft {
 
 /** Without a model, the answer is the best passages in their own words. */
 export function quoteBest(matches: Match[]): Draft {
-  const bar = Math.max(ENOUGH, (matches[0]?.coverage ?? 0) - 0.1);
-  const citations = matches.filter(({ coverage }) => coverage >= bar).slice(0, 3);
+  const citations = chooseQuotes(matches);
   return { text: citations.map(({ text }, index) => `${text} [${index + 1}]`).join('\n'), citations };
 }

@@ -11,16 +11,20 @@ import {
   retrieval,
   writer,
 } from './specialists.js';
+import { findDoubt } from './weigh-matches.js';
 import { briefAuthor, briefSearch, briefWriter } from './write-digests.js';
 
 /** `[1]` in the answer is the first citation. */
 export interface Answer {
   found: boolean;
+  /** True if one note clearly matches best, or a model read the passages and found the answer in them. */
+  sure: boolean;
   answer: string;
   citations: Passage[];
 }
 
 const LONGEST_QUESTION = 1000;
+const NO_ANSWER = 'The search found no answer in the notes. They may say it in other words.';
 const HOW_TO_ATTACH = 'There are no notes to read. Attach a folder of Markdown files: --attach notes=FOLDER.';
 
 /** Without a model the answer is quoted from the notes. With one it is written from them, and synonyms are tried. */
@@ -74,19 +78,34 @@ function outputOf<Output>(results: Result[], id: string): Output | undefined {
 }
 
 function compose(results: Result[]): Answer {
+  const standing = results.filter(({ superseded }) => !superseded);
+  const matches = outputOf<Match[]>(results, 'retrieval') ?? [];
+  const written = outputOf<Draft>(standing, 'writer');
   // If the model failed, the run is partial, and the passages still answer in their own words.
-  const draft =
-    outputOf<Draft>(
-      results.filter(({ superseded }) => !superseded),
-      'writer',
-    ) ?? quoteBest(outputOf<Match[]>(results, 'retrieval') ?? []);
-  if (draft.citations.length === 0)
-    return { found: false, answer: 'The notes hold no answer to this question.', citations: [] };
+  const draft = written ?? quoteBest(matches);
+  if (draft.citations.length === 0) return { found: false, sure: false, answer: NO_ANSWER, citations: [] };
 
-  const citations: Passage[] = draft.citations.map(({ coverage, number, ...passage }) => passage);
-  const context = (outputOf<Rename[]>(results, 'memory') ?? []).map(({ asked, also, source }) => {
+  const sure =
+    standing.some(({ id, confidence }) => id === 'retrieval' && confidence === 'high') ||
+    (written !== undefined && standing.some(({ id }) => id === 'author'));
+  const doubt = findDoubt(matches) ?? 'only a looser search found a match';
+  const hedge = sure ? [] : [`Not sure: ${doubt}. The closest passages may not answer it:`];
+
+  const citations: Passage[] = draft.citations.map(({ file, line, heading, text }) => ({
+    file,
+    line,
+    heading,
+    text,
+  }));
+  const quoted = new Set(
+    citations.flatMap(({ file, heading, text }) => keywords(`${file} ${heading} ${text}`)),
+  );
+  const renames = (outputOf<Rename[]>(results, 'memory') ?? []).filter(({ also }) =>
+    keywords(also).every((word) => quoted.has(word)),
+  );
+  const context = renames.map(({ asked, also, source }) => {
     const cited = citations.findIndex(({ file, line }) => file === source.file && line === source.line) + 1;
     return `Read "${asked}" as "${also}" too. [${cited || citations.push(source)}]`;
   });
-  return { found: true, answer: [draft.text, ...context].join('\n'), citations };
+  return { found: true, sure, answer: [...hedge, draft.text, ...context].join('\n'), citations };
 }

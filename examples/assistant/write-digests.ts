@@ -40,7 +40,7 @@ export function briefSearch({ question, notes, recalledContext, wide, withSynony
         'Rank passages by how much of the keywords they cover, under any name that memory reports.',
       acceptanceCriteria: [
         'Rare words weigh more than common ones',
-        'Weak coverage is signalled as low confidence',
+        'Confidence is high only if one note clearly matches best',
       ],
       recalledContext,
       decisions: [search, wide ? WIDEN : 'Match word stems exactly.'],

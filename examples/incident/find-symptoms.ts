@@ -11,6 +11,8 @@ export interface Symptom {
   weight: number;
   /** Milliseconds from the start of the logs until it began. Absent if it comes and goes throughout. */
   since?: number;
+  /** Whether it is serious, and differs from the service's earlier calls by more than chance. */
+  isNew: boolean;
   /** The service whose failure it passes on, where a trace or the message shows that. */
   cause?: string;
   /** The other services in the requests that show it. Absent without traces. */
@@ -18,6 +20,9 @@ export interface Symptom {
   text: string;
   quote: string;
 }
+
+/** Below this weight a symptom is reported, but is too weak to rely on. */
+export const SERIOUS = 0.25;
 
 /** The five weightiest symptoms of a service. */
 export function findSymptoms(service: string, survey: Survey): Symptom[] {
@@ -30,14 +35,23 @@ export function findSymptoms(service: string, survey: Survey): Symptom[] {
     ...findSilence(calls, survey),
   ];
   return found
-    .map(({ shownBy, example, began, ...symptom }): Symptom => {
+    .map(({ shownBy, example, began, maybeChance, ...symptom }): Symptom => {
       const traces = shownBy.slice(0, 50).flatMap((call) => survey.traces.get(call.first.trace ?? '') ?? []);
       const beside = new Set(traces.map((entry) => entry.service).filter((name) => name !== service));
       // Where a request comes in, a failure is often the client's own mistake. Deeper down it seldom is.
       const depth = traces.length > 0 && !shownBy.some((call) => call.nested) ? 0.7 : 1;
       const weight = symptom.weight * depth;
       const since = began === undefined ? undefined : began - (survey.entries[0]?.time ?? 0);
-      return { ...symptom, service, weight, since, quote: quote(example), beside: traces[0] && [...beside] };
+      const isNew = weight >= SERIOUS && !maybeChance;
+      return {
+        ...symptom,
+        service,
+        weight,
+        since,
+        isNew,
+        quote: quote(example),
+        beside: traces[0] && [...beside],
+      };
     })
     .sort((a, b) => b.weight - a.weight)
     .slice(0, 5);
@@ -45,6 +59,7 @@ export function findSymptoms(service: string, survey: Survey): Symptom[] {
 
 type Found = Pick<Symptom, 'type' | 'weight' | 'cause' | 'text'> & {
   began?: number;
+  maybeChance?: boolean;
   shownBy: Call[];
   example: Entry;
 };
@@ -70,19 +85,20 @@ function findErrors(calls: Call[], operations: Call[][], survey: Survey): Found[
     // A service that logs nothing but errors has no calm calls to compare with; the others' entries tell.
     const late = failed.size === calls.length && survey.entries.indexOf(example) > survey.entries.length / 5;
     const novelty = late || example.level === 'fatal' ? 1 : Math.min(1, shift.strength / CLEAR);
-    const isNew = novelty > 0.5;
     const share = onset ? shift.after : failed.size / series.length;
     const size = example.level === 'fatal' ? 1 : (failed.size / (failed.size + 4)) * Math.sqrt(share);
     const weight = size * (0.35 + 0.65 * novelty);
     const lasting = series.slice(series.indexOf(first.call)).every((call) => call.entries.some(isError));
-    const began = isNew || lasting ? example.time : undefined;
+    const began = novelty > 0.5 || lasting ? example.time : undefined;
+    // A short log cannot prove a shift, but a step from never failing to always failing is clear enough.
+    const maybeChance = novelty < 1 && !(onset && shift.before === 0 && shift.after === 1);
 
     const cause = survey.causes.get(example);
     const when = onset
       ? `since ${clock(example.time)}, ${percent(shift.before)} before`
       : `in all, ${began === undefined ? 'with no clear start' : `first at ${clock(began)}`}`;
     const text = `${failed.size} failed${cause ? ` because of ${cause}` : ''} (${percent(share)} of calls ${when})`;
-    return [{ type: 'errors', weight, began, cause, text, shownBy: [...failed], example }];
+    return [{ type: 'errors', weight, began, maybeChance, cause, text, shownBy: [...failed], example }];
   });
 }
 

@@ -1,12 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
-import { LEVEL, parseJson, type Row, readPairs, readRows } from './read-rows.js';
+import { type Level, readLevel, withoutPaths } from './read-level.js';
+import { parseJson, type Row, readPairs, readRows } from './read-rows.js';
 import { readTime, type Stamp } from './read-time.js';
 
 /** One entry of a log, whatever format it came in. */
 export interface Entry {
   time: number;
   service: string;
-  level: 'info' | 'warn' | 'error' | 'fatal';
+  level: Level;
   message: string;
   /** `file:line`. */
   source: string;
@@ -90,7 +91,7 @@ function readFile(file: string, text: string, oneStream: boolean, notes: string[
 function chooseGuess(rows: Row[], file: string, notes: string[]) {
   const timed = rows.filter((row) => row.time && !row.service);
   const wordOf = (row: Row) => row.guess ?? row.firstWord;
-  const failing = (row: Row) => /^(?:error|fatal)$/.test(readLevel(row.level, row.message ?? ''));
+  const failing = (row: Row) => /^(?:error|fatal)$/.test(readLevel(row, row.message?.slice(0, 2000) ?? ''));
   if (timed.some((row) => !row.guess && row.firstWord)) {
     const calm = new Set(timed.filter((row) => !failing(row)).flatMap((row) => wordOf(row) ?? []));
     const mostly = (some: Row[]) =>
@@ -111,12 +112,14 @@ function toEntry(row: Row, service: string, file: string): Stamped['entry'] {
   const text = [row.message, row.error]
     .filter((part) => part && !row.message?.includes(`=${part}`))
     .join(': ');
-  const message = stripVTControlCharacters(text || row.message || '')
+  // A row of an access log has no message, so its request stands in for one.
+  const request = [row.method, row.path, row.status].filter(Boolean).join(' ');
+  const message = stripVTControlCharacters(text || row.message || request)
     .slice(0, 2000)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   const { trace, span, ms, status } = { ...readPairs(message, row.line), ...row };
-  const stated = /\b(\d+(?:\.\d+)?) ?(ms|s)\b/.exec(message);
+  const stated = /\b(\d+(?:\.\d+)?) ?(ms|s)\b/.exec(withoutPaths(message));
   const id = (value?: string) => (value && /[^0-]/.test(value) ? value : undefined);
   return {
     // A Kubernetes pod is its deployment's name and two generated suffixes.
@@ -124,29 +127,13 @@ function toEntry(row: Row, service: string, file: string): Stamped['entry'] {
       .replace(/-[b-df-hj-np-tv-z\d]{6,10}-[b-df-hj-np-tv-z\d]{5}$/, '')
       .replace(/[\s\p{Cc}]+/gu, ' ')
       .slice(0, 60),
-    level: readLevel(row.level, message, status),
+    level: readLevel({ level: row.level, status }, message),
     message,
     source: `${file}:${row.line}`,
     trace: id(trace),
     span: id(span),
     ms: ms ? Number.parseFloat(ms) : stated ? Number(stated[1]) * (stated[2] === 's' ? 1000 : 1) : undefined,
   };
-}
-
-const KLOG_LEVELS: Record<string, string> = { I: 'INFO', W: 'WARN', E: 'ERROR', F: 'FATAL' };
-const PINO_LEVELS: Record<string, string> = { 20: 'DEBUG', 30: 'INFO', 40: 'WARN', 50: 'ERROR', 60: 'FATAL' };
-
-function readLevel(field: string | undefined, message: string, status = ''): Entry['level'] {
-  const opening = message.split(' ', 2).join(' ').toUpperCase();
-  const places = [PINO_LEVELS[field ?? ''] ?? field?.toUpperCase() ?? '', message.slice(0, 80), opening];
-  const word =
-    places.map((place) => LEVEL.exec(place)?.[1]).find(Boolean) ??
-    KLOG_LEVELS[/^([IWEF])\d{4} /.exec(message)?.[1] ?? ''];
-  if (word && /^(?:FATAL|PANIC|CRIT)/.test(word)) return 'fatal';
-  if (/^(?:ERR|SEVERE)/.test(word ?? '') || /^5\d\d$/.test(status) || /HTTP\/[\d.]+" 5\d\d /.test(message))
-    return 'error';
-  if (word) return word.startsWith('WARN') ? 'warn' : 'info';
-  return /exception|\b(?:error|failed|refused|timed out|out of memory)\b/i.test(message) ? 'error' : 'info';
 }
 
 /** `api.log.1.gz` and `api/stdout.log` are both `api`. */

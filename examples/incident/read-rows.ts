@@ -3,7 +3,7 @@ import { readTime } from './read-time.js';
 
 /** The names that each field goes by, best first, without case or punctuation. Add your own here. */
 const NAMES = {
-  time: 'timestamp time ts datetime eventtime logtime timegenerated createdat timeunixnano asctime t date',
+  time: 'timestamp time ts datetime eventtime logtime timegenerated createdat timeunixnano asctime timelocal timeiso8601 starttime t date',
   date: 'date day',
   service:
     'service servicename resourceservicename svc app appname application kuberneteslabelsapp podname pod ' +
@@ -11,7 +11,11 @@ const NAMES = {
   level: 'level loglevel severity severitytext levelname lvl l status',
   message: 'message msg log body text line logmessage content event description m mt',
   error: 'errormessage errmessage error err exception',
-  status: 'statuscode httpstatus httpstatuscode resstatuscode status',
+  status:
+    'statuscode httpstatus httpstatuscode resstatuscode responsecode responsestatus responsestatuscode ' +
+    'httpresponsestatuscode httprequeststatus scstatus elbstatuscode downstreamstatus resultcode status',
+  method: 'method httpmethod requestmethod reqmethod csmethod',
+  path: 'path url uri requesturi requestpath requesturl requrl csuristem endpoint route request',
   trace: 'traceid trace requestid reqid correlationid',
   span: 'spanid span',
   ms: 'durationms latencyms elapsedms responsetime',
@@ -51,8 +55,10 @@ function readTable(lines: string[]): Row[] | undefined {
         header.map((name) => [name, name] as const),
         0,
       );
-      if (!known.time || !(known.message || known.level || known.service)) continue;
-      if (!known.message) throw new Error(`line ${above + 1} has no column named "message", "msg" or "log".`);
+      if (!known.time || !(known.message || known.level || known.service || known.status || known.path))
+        continue;
+      if (!known.message && !known.status)
+        throw new Error(`line ${above + 1} has no column named "message", "msg", "log" or "status".`);
 
       let next = above + 2;
       const rows: Row[] = [];
@@ -103,11 +109,11 @@ function readLine(raw: string, line: number): Row {
   return { ...pairs, time, message, service: named, guess: guessService(message), firstWord };
 }
 
-/** The `key=value` pairs in a message, and ids written as `TraceID: 4bf9`. */
+/** The `key=value` pairs in a message, outside its URLs, and ids written as `TraceID: 4bf9`. */
 export function readPairs(text: string, line: number): Row {
   const pairs = text
     .slice(0, 2000)
-    .matchAll(/(?<![\w.])([\w.]+)(?:=|(?<=id): ?)(?:"((?:[^"\\]|\\.)*)"|([^\s,\]]+))/gi);
+    .matchAll(/(?<![\w.?&/])([\w.]+)(?:=|(?<=id): ?)(?:"((?:[^"\\]|\\.)*)"|([^\s,\]]+))/gi);
   return toRow(
     [...pairs].map(([, key = '', quoted, bare = '']) => [simplify(key), quoted ?? bare] as const),
     line,
@@ -128,7 +134,7 @@ const FIRST_WORD = new RegExp(String.raw`^${ANY_LEVEL}\s+${WORD} `);
 
 function guessService(message: string): string | undefined {
   const word = PLACES.map((place) => place.exec(message)?.[1]).find(Boolean);
-  return word && !/^main$|thread|exec-\d/i.test(word) ? word : undefined;
+  return word && !/^(?:main|gin|https?|h2)$|thread|exec-\d/i.test(word) ? word : undefined;
 }
 
 function toRow(entries: (readonly [string, string])[], line: number): Row {

@@ -1,3 +1,4 @@
+import { withoutPaths } from './read-level.js';
 import { type Entry, type Logs, readLogs } from './read-logs.js';
 
 /** One service's part in one request. Where logs have no trace ids, each entry is a call of its own. */
@@ -117,10 +118,10 @@ function findCauses(entries: Entry[], traces: Map<string, Entry[]>, services: st
   const causes = new Map<Entry, string>();
   const firstErrors = new Map([...traces].map(([id, trace]) => [id, trace.find(isError)]));
   for (const entry of entries.filter(isError)) {
+    const text = withoutPaths(entry.message);
     // "order" may be a mere word, unless the message is about a call. "order-api" can only be the service.
-    const isName = (word: string) =>
-      names.has(word) && (/[-_]/.test(word) || ABOUT_A_CALL.test(entry.message));
-    const named = entry.message.split(/[^\w-]+/).find((word) => word !== entry.service && isName(word));
+    const isName = (word: string) => names.has(word) && (/[-_]/.test(word) || ABOUT_A_CALL.test(text));
+    const named = text.split(/[^\w-]+/).find((word) => word !== entry.service && isName(word));
     const first = firstErrors.get(entry.trace ?? '');
     const cause = first && first.service !== entry.service ? first.service : named;
     if (cause) causes.set(entry, cause);

@@ -1,16 +1,14 @@
 import { createTeam, type Digest, type Result } from 'xstate-signalbox';
 import { type ModelOptions, modelSpecialist } from 'xstate-signalbox/ai';
 import type { Symptom } from './find-symptoms.js';
+import { judgeOrigin, type Verdict } from './judge-origin.js';
 import { assignPosts, briefTriage, MAX_SPECIALISTS, type Post } from './plan-triage.js';
 import { rankOrigins, type Suspect } from './rank-origins.js';
 import { type Survey, surveyLogs } from './survey-logs.js';
 import { type Findings, triage } from './triage.js';
 
 /** What the team makes of the logs. */
-export interface Report {
-  summary: string;
-  /** Null when no service shows a symptom. */
-  origin: string | null;
+export interface Report extends Verdict {
   alerts: string[];
   ranking: Suspect[];
   /** The model's account, if there is a model. */
@@ -50,7 +48,7 @@ export function createIncidentTeam(model?: ModelOptions['model']) {
         if (!report.origin || !model || results.some(({ id }) => id === 'analyst')) return { answer: report };
         return { delegate: [briefAnalyst(task.ticket, report, assignPosts(survey, names))] };
       },
-      arbitrate: ({ results }) => ({ decision: summarize(rank(results)) }),
+      arbitrate: ({ results }) => ({ decision: judge(results).summary }),
       synthesize: ({ task, results }) => writeReport(surveyLogs(task.attachments), results),
     },
   });
@@ -65,34 +63,26 @@ function findingsOf(results: Result[]): Findings[] {
   return standing.map(({ output }) => output as Findings);
 }
 
-function rank(results: Result[]): Suspect[] {
-  return rankOrigins(findingsOf(results).flatMap(({ symptoms }) => symptoms));
+function symptomsOf(results: Result[]): Symptom[] {
+  return findingsOf(results).flatMap(({ symptoms }) => symptoms);
 }
 
-function summarize([first, second]: Suspect[]): string {
-  if (!first) return 'No service shows errors, missing steps, slowness or silence.';
-  const close =
-    second && second.score > 0.7 * first.score ? ` It is close: look at ${second.service} too.` : '';
-  return `The likely origin is ${first.service}.${close}`;
+function judge(results: Result[]): Verdict {
+  const symptoms = symptomsOf(results);
+  const confident = findingsOf(results.filter(({ confidence }) => confidence === 'high'));
+  const changed = confident.flatMap(({ symptoms: [worst] }) => worst?.service ?? []);
+  return judgeOrigin(rankOrigins(symptoms), symptoms, changed);
 }
 
 function writeReport(survey: Survey, results: Result[]): Report {
-  const ranking = rank(results).slice(0, 5);
-  const findings = findingsOf(results);
+  const symptoms = symptomsOf(results);
   const explanation = results.findLast(({ id, status }) => id === 'analyst' && status === 'done')?.output;
   return {
-    summary: summarize(ranking),
-    origin: ranking[0]?.service ?? null,
-    alerts: findings.flatMap(({ alerts }) => alerts),
-    ranking,
+    ...judge(results),
+    alerts: findingsOf(results).flatMap(({ alerts }) => alerts),
+    ranking: rankOrigins(symptoms).slice(0, 5),
     ...(typeof explanation === 'string' && { explanation }),
-    notes: [
-      ...survey.notes,
-      ...caveats(
-        survey.calls.size,
-        findings.flatMap(({ symptoms }) => symptoms),
-      ),
-    ],
+    notes: [...survey.notes, ...caveats(survey.calls.size, symptoms)],
   };
 }
 
@@ -102,12 +92,12 @@ function* caveats(services: number, symptoms: Symptom[]) {
   if (services > MAX_SPECIALISTS) {
     yield `${services} services are more than the ${MAX_SPECIALISTS} specialists of a plan, so those with the fewest errors shared one.`;
   }
-  if (symptoms.length > 0 && symptoms.every(({ since }) => since === undefined)) {
-    yield 'No symptom has a clear start, so these may be everyday errors. Add logs from before the fault.';
+  if (symptoms.length > 0 && !symptoms.some(({ isNew }) => isNew)) {
+    yield 'No symptom is clearly new, so these may be everyday errors. Add logs from before the fault.';
   }
 }
 
-function briefAnalyst(ticket: string, { ranking, origin }: Report, posts: Post[]): Digest {
+function briefAnalyst(ticket: string, { ranking, origin, summary }: Report, posts: Post[]): Digest {
   const suspects = ranking.slice(0, 4).map(({ service }) => service);
   const inputs = posts
     .filter((post) => post.services.some((name) => suspects.includes(name)))
@@ -119,7 +109,7 @@ function briefAnalyst(ticket: string, { ranking, origin }: Report, posts: Post[]
       'Says so plainly if the evidence favours another service',
       'Ends with up to three things to check next',
     ],
-    recalledContext: `The rules rank ${ranking.map(({ service, score }) => `${service} (${score})`).join(', ')}. Reported as: ${JSON.stringify(ticket.slice(0, 200))}`,
+    recalledContext: `The rules rank ${ranking.map(({ service, score }) => `${service} (${score})`).join(', ')}. ${summary} Reported as: ${JSON.stringify(ticket.slice(0, 200))}`,
     decisions: ['Triage is finished: work from its findings, not from the raw logs.'],
     handoff: { to: 'analyst', inputs, deliverable: 'One paragraph of plain text, then the checks' },
   };

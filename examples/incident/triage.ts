@@ -1,7 +1,8 @@
 import { type ExecuteArgs, specialist } from 'xstate-signalbox';
-import { findSymptoms, type Symptom } from './find-symptoms.js';
+import { findSymptoms, SERIOUS, type Symptom } from './find-symptoms.js';
 import { ALERTED, assignPosts, DRAFT } from './plan-triage.js';
 import { quote } from './quote-entry.js';
+import { withoutPaths } from './read-level.js';
 import { isError, surveyLogs } from './survey-logs.js';
 
 /** What a specialist found in its service. */
@@ -13,8 +14,6 @@ export interface Findings {
 
 const DATA_LOSS =
   /corrupt|data loss|checksum (?:mismatch|fail)|no space left|disk (?:is )?full|read-only file ?system/i;
-/** Below this weight a symptom is reported, but is no ground for a position. */
-const SERIOUS = 0.25;
 
 const isFindings = (input: unknown) => Array.isArray((input as Findings | null)?.symptoms);
 
@@ -30,7 +29,7 @@ export const triage = specialist({
 
     const errors = survey.entries.filter((entry) => isError(entry) && post.services.includes(entry.service));
     const alerts = errors
-      .filter(({ message }) => DATA_LOSS.test(message))
+      .filter(({ message }) => DATA_LOSS.test(withoutPaths(message)))
       .slice(0, 2)
       .map(quote);
     if (alerts.length > 0 && !digest.decisions.includes(ALERTED)) {
@@ -48,6 +47,11 @@ export const triage = specialist({
     const [worst] = symptoms;
     if (!worst) return { symptoms, alerts };
     const evidence = symptoms.slice(0, 3).map(({ text, quote }) => `${text}: ${quote}`.slice(0, 500));
+
+    // `low` would ask for another pass, and the same logs would give the same result.
+    const level = worst.isNew && !worst.cause ? 'high' : 'medium';
+    const finding = level === 'high' ? 'a new fault' : 'no clear fault';
+    send({ type: 'signal.confidence', level, summary: `${worst.service} shows ${finding} of its own` });
 
     // Only the post upstream knows whether the chain of failures goes further back.
     const heard = inbox.read().find(({ type }) => type === 'signal.attention');

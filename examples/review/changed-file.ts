@@ -16,6 +16,20 @@ export interface ChangedFile {
   hunks: Line[][];
 }
 
+const TEST_PATHS = [
+  // test/, __tests__/, integration-tests/, Shop.UnitTests/, src/androidTest/
+  /(^|\/)(tests?|specs?|__(tests?|specs?|mocks)__|e2e|cypress|fixtures|test[_-]?(data|suite|cases))\//i,
+  /(^|\/)(unit|integration|functional|acceptance|e2e|smoke)[_-]?tests?\/|[._-]tests\//i,
+  /[a-zI.]Tests\/|\.(Test|Specs)\/|(^|\/)src\/\w+Test\//,
+  // cart.test.ts, cart_spec.rb, tests.py, cart_unittest.cc, cart.cy.js, test-cart.js
+  /(^|[/._-])((unit)?tests?|specs?)(-d)?\.\w+$|\.(tests?|spec|e2e|cy)\.[^/]+$|(^|\/)(tests?|tst)[_-][^/]*$/i,
+  // CartTest.java, CartIT.java, cart_SUITE.erl, TestCart.java
+  /(Tests?|TestCase|[a-z\d]IT|_SUITE)\.\w+$|(^|\/)[Tt]est[A-Z][^/]*$/,
+  // In other languages, a name such as PodSpec is ordinary code.
+  /Specs?\.(scala|groovy|kt|swift|m|hs|php|js)$|Suite\.scala$|Cest\.php$/,
+  /(^|\/)conftest\.py$|\.(t|bats|feature|phpt|t\.sol|tftest\.hcl)$/,
+];
+
 /** The first that fits a path decides. */
 const KINDS = [
   ['generated', /(^|\/)(dist|vendor|node_modules)\/|\.(min\.\w+|map|snap|lock)$|-lock\.\w+$|(^|\/)go\.sum$/],
@@ -23,10 +37,7 @@ const KINDS = [
     'docs',
     /\.(mdx?|markdown|rst|adoc)$|(^|\/)(?!requirements)[^/]*\.txt$|(^|\/)(LICENSE|CHANGELOG|README)$/i,
   ],
-  [
-    'test',
-    /(^|\/)(tests?|specs?|__tests__|e2e|fixtures|testdata)\/|(^|[/._-])(test|spec)(-d)?\.\w+$|(^|\/)test_|Tests?\.\w+$/,
-  ],
+  ['test', { test: (path: string) => TEST_PATHS.some((pattern) => pattern.test(path)) }],
   ['config', /\.d\.[cm]?ts$|(\.config|rc)\.[cm]?[jt]s$/],
   ['code', /\.([cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|cs|php|exs?|dart|c|cc|cpp|h|hpp)$/],
 ] as const;

@@ -11,13 +11,21 @@ interface Entry {
 
 type Remark = [Finding['severity'], string];
 
-/** In each manifest, `entry` captures a name and a version, and `section` the heading above them. */
-const MANIFESTS = [
+const JSON_MANIFEST = {
+  entry: /^\s*"([\w@/.-]{1,214})"\s*:\s*"([^"]*)"/,
+  section: /^\s*(?:"([^"]+)"\s*:\s*\{\s*$|"[^"]+"\s*:\s*\[\s*$|[}\]])/,
+};
+/**
+ * In each manifest, `entry` captures a name and a version, and `section` the heading above them.
+ * `lists` matches the headings under which entries are dependencies.
+ */
+const MANIFESTS: { path: RegExp; entry: RegExp; section?: RegExp; lists?: RegExp }[] = [
   {
-    path: /(^|\/)(package|composer)\.json$/,
-    entry: /^\s*"([\w@/.-]{1,214})"\s*:\s*"([^"]*)"/,
-    section: /^\s*(?:"([^"]+)"\s*:\s*[{[]\s*$|[}\]])/,
+    path: /(^|\/)package\.json$/,
+    ...JSON_MANIFEST,
+    lists: /^(dependencies|(dev|peer|optional)Dependencies|overrides|resolutions)$/,
   },
+  { path: /(^|\/)composer\.json$/, ...JSON_MANIFEST, lists: /^require(-dev)?$/ },
   {
     path: /(^|\/)requirements[\w./-]*\.(txt|in)$/,
     entry: /^(\w[\w.-]{0,213})(?:\[.*?\])? *((?:[=~<>!@][^;#]*)?)(?:[;#]|$)/,
@@ -27,11 +35,11 @@ const MANIFESTS = [
     path: /(^|\/)Cargo\.toml$/,
     entry: /^([\w-]{1,64}) *= *(?:\{.*?(?:version|git) *= *)?"([^"]*)"/,
     section: /^\[+([^\]]+)\]/,
+    lists: /^(workspace\.|target\..*\.)?(dev-|build-)?dependencies$/,
   },
 ];
-const DEPENDENCY_SECTION = /dependencies$|^(overrides|resolutions|require(-dev)?)$/i;
 const NOT_A_PACKAGE =
-  /^(version|node|npm|pnpm|yarn|vscode|edition|rust-version|url|homepage|repository|bugs|funding)$/;
+  /^(version|\w+Version|port|node|npm|pnpm|yarn|vscode|edition|rust-version|url|homepage|repository|bugs|funding)$/;
 const OFF_REGISTRY = /^(@ *)?(git[+:@]|github:|gitlab:|bitbucket:|https?:)|^[\w-]+\/[\w.-]+(#.*)?$/;
 const UNPINNED = /^(\*|x|latest|next|)$/;
 
@@ -60,7 +68,8 @@ export function checkDependencies(files: ChangedFile[]): Finding[] {
         .filter(({ name }) => !after.has(name) && file.status !== 'deleted')
         .map(({ name, line }) => finding(line, ['low', `${name} is removed`])),
       ...editsOf(file, '+')
-        .filter(({ text }) => /"(pre|post)?install"\s*:\s*"/.test(text))
+        .filter((line) => /"(pre|post)?install"\s*:\s*"/.test(line.text))
+        .filter((line) => !entries.some((entry) => entry.line === line))
         .map((line) =>
           finding(line, ['high', 'This script runs on every machine that installs the package']),
         ),
@@ -79,15 +88,15 @@ function readEntries(file: ChangedFile): Entry[] {
       const [, name, spec = ''] = format?.entry.exec(line.text) ?? [];
       if (!name) continue;
       const entry = { name, spec: spec.trim(), line, section };
-      if (!format?.section || isDependency(entry)) entries.push(entry);
+      if (!format?.lists || isDependency(entry, format.lists)) entries.push(entry);
     }
   }
   return entries;
 }
 
 /** A hunk often starts below its section's heading. Then only the entry itself can tell. */
-function isDependency({ name, spec, section }: Entry): boolean {
-  if (section !== undefined) return DEPENDENCY_SECTION.test(section);
+function isDependency({ name, spec, section }: Entry, lists: RegExp): boolean {
+  if (section !== undefined) return lists.test(section);
   if (NOT_A_PACKAGE.test(name) || spec === '') return false;
   return (
     semver.validRange(spec) !== null || /^(latest$|git[+:@]|github:|https?:.*\.(tgz|gz|git)\b)/.test(spec)

@@ -3,7 +3,8 @@ import { type ChangedFile, editsOf, kindOf } from '../changed-file.js';
 import type { Finding } from '../review.js';
 
 const FOCUSED = /^\s*((it|test|describe)\.only|fit|fdescribe)\(\s*['"`]/;
-const SKIPPED = /^\s*((it|test|describe)\.skip\(|xit\(|xdescribe\(|@pytest\.mark\.skip\b|@Disabled\b)/;
+const SKIPPED =
+  /^\s*((it|test|describe)\.skip\(|x(it|describe)[( ]|@(pytest\.mark|unittest)\.skip\b|@(Disabled|Ignore)\b|#?\[[Ii]gnore\b)/;
 /** An untested edit of fewer lines is only noted. */
 const SIZEABLE = 10;
 

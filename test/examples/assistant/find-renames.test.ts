@@ -20,9 +20,17 @@ test('a chain of renames is followed', () => {
   expect(otherNames('Falcon became Osprey.\n\nOsprey was renamed Kite.')).toEqual(['Osprey', 'Kite']);
 });
 
-test.each(['Heron is now called Crane.', 'Falcon is now late.', 'Falcon became urgent.'])(
-  '%s changes nothing',
-  (sentence) => {
-    expect(otherNames(sentence)).toEqual([]);
-  },
-);
+test.each([
+  'Heron is now called Crane.',
+  'Falcon is now late.',
+  'Falcon became urgent.',
+  'The staging database is named falcon.',
+  'Falcon is called by Jenkins.',
+  'Falcon is now called twice.',
+  'If Falcon is renamed to Osprey, links break.',
+  'Falcon can be replaced with Osprey.',
+  'We never renamed Falcon to Osprey.',
+  'Each falcon is replaced with a dash.',
+])('%s changes nothing', (sentence) => {
+  expect(otherNames(sentence)).toEqual([]);
+});

@@ -44,6 +44,7 @@ test('memory tells retrieval of a rename, and retrieval hands its passages to th
   expect(outcome.status).toBe('completed');
   expect(outcome.output).toMatchObject({
     found: true,
+    sure: true,
     answer:
       'Osprey launches on 12 May, once the load test has passed. [1]\nRead "Falcon" as "Osprey" too. [2]',
     citations: [
@@ -86,6 +87,55 @@ test.each([
   ['What time are backups?', '02:00'],
 ])('"%s" is answered from a table, a command or a heading', async (question, fact) => {
   expect((await ask(question)).outcome.output.answer).toContain(fact);
+});
+
+test('when two notes match equally, it says that it is not sure and quotes both', async () => {
+  const notes = {
+    'a.md': 'The staging password is in the vault.',
+    'b.md': 'Change the staging password monthly.',
+  };
+  const { outcome, levels } = await ask('What is the staging password?', { notes });
+
+  expect(levels).toEqual(['medium']);
+  expect(outcome).toMatchObject({ status: 'completed', output: { found: true, sure: false } });
+  expect(outcome.output.answer).toMatch(/^Not sure: several notes/);
+  expect(outcome.output.citations.map(({ file }) => file).sort()).toEqual(['a.md', 'b.md']);
+});
+
+test('a passage that lacks part of the question is quoted with a doubt', async () => {
+  const { outcome } = await ask('Are database backups encrypted every night?');
+  expect(outcome.output).toMatchObject({
+    sure: false,
+    answer: expect.stringContaining('does not mention "encrypted"'),
+  });
+});
+
+test('the note about a subject is preferred to one that mentions it', async () => {
+  const notes = {
+    'diary.md': '# Monday\n\nHad to rotate keys.\n\nThen lunch.',
+    'keys.md': '# Rotate keys\n\nRun `vault renew`.\n\nOld keys work for a day.',
+  };
+  const { outcome } = await ask('How do I rotate keys?', { notes });
+  expect(outcome.output).toMatchObject({ sure: true, citations: [{ file: 'keys.md' }, { file: 'keys.md' }] });
+});
+
+test.each([
+  '- [Rotate keys](keys.md)',
+  '1. [Rotate keys](keys.md)\n2. [Lunch](lunch.md)',
+  '- [[Rotate keys]]',
+  'See [Rotate keys](https://example.com/keys.md).',
+  '| Page |\n|---|\n| [Rotate keys](keys.md) |',
+  '- [Rotate keys][1]\n\n[1]: keys.md',
+  '- [Keys](keys.md): how to rotate keys',
+])('the answer comes from the note, and not from the index entry %j', async (entry) => {
+  const notes = { 'README.md': `# Index\n\n${entry}`, 'keys.md': '# Rotate keys\n\nRun `vault renew`.' };
+  const { outcome } = await ask('How do I rotate keys?', { notes });
+  expect(outcome.output).toMatchObject({ sure: true, citations: [{ file: 'keys.md' }] });
+});
+
+test('a rename is left out if no quoted passage uses the other name', async () => {
+  const notes = { 'a.md': '# Tables in Postgres\n\nType `dt`.', 'b.md': 'We replaced Postgres with Redis.' };
+  expect((await ask('Tables in Postgres?', { notes })).outcome.output.answer).toBe('Type dt. [1]');
 });
 
 test('a question in a script without spaces finds its passage', async () => {

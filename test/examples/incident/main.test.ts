@@ -26,7 +26,7 @@ test('it reads a gzipped UTF-16 file beside the caller, and lets no control char
   writeFileSync(join(folder, 'all.log.gz'), gzipSync(Buffer.from(log, 'utf16le')));
   const { code, stdout } = await run('all.log.gz');
   expect(code).toBe(0);
-  expect(stdout).toContain('The likely origin is db.');
+  expect(stdout).toContain('The best guess is db.');
   expect(stdout).toContain('all.log.gz:1 ERROR [db] Café closed \\u202e');
 });
 

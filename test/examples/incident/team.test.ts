@@ -42,7 +42,10 @@ test('one specialist a service finds the origin, against the service with the mo
   expect(signal.position).toBe('payments');
   expect(signal.supporters).toHaveLength(3);
 
-  expect(outcome.output.origin).toBe('payments');
+  expect(outcome.results.filter(({ confidence }) => confidence === 'high')).toMatchObject([
+    { id: 'payments' },
+  ]);
+  expect(outcome.output).toMatchObject({ origin: 'payments', sure: true });
   expect(outcome.output.ranking[0].evidence[0].quote).toMatch(
     /^payments.csv:17 Card vault certificate expired/,
   );
@@ -98,9 +101,38 @@ test('healthy logs name no origin', async () => {
   expect(outcome).toMatchObject({ status: 'completed', output: { origin: null, ranking: [] } });
 });
 
-test('errors that were always there are ranked with a warning', async () => {
+test('minor errors that were always there are ranked, but name no origin', async () => {
   const { outcome } = await triage({ 'mailer.txt': sample['mailer.txt'] });
+  expect(outcome.output).toMatchObject({ origin: null, sure: false, ranking: [{ service: 'mailer' }] });
   expect(outcome.output.notes).toContainEqual(expect.stringContaining('may be everyday errors'));
+});
+
+/** Forty seconds of a log, with one line a second. */
+const logOf = (write) =>
+  Array.from({ length: 40 }, (_, second) => `09:00:${10 + second} ${write(second)}`).join('\n');
+const calm = logOf(() => 'INFO served');
+const breaks = (error) => logOf((second) => (second < 20 ? 'INFO served' : `ERROR ${error}`));
+
+test.each([
+  ['no service clearly changed', { api: logOf(() => 'ERROR no code'), db: calm }, 'api'],
+  ['db is close behind', { api: breaks('bad key'), db: breaks('bad page') }, 'api'],
+  ['the logs of db show no clear fault', { api: breaks('call to db timed out'), db: calm }, 'db'],
+])('it is not sure when %s', async (doubt, logs, origin) => {
+  const { outcome } = await triage(logs);
+  expect(outcome).toMatchObject({ status: 'completed', output: { origin, sure: false } });
+  expect(outcome.output.summary).toContain(`Not sure: ${doubt}`);
+});
+
+test('it is sure of a new fault beside everyday errors', async () => {
+  const mail = logOf((second) => (second % 3 === 1 ? 'ERROR bounced' : 'INFO sent'));
+  const { outcome } = await triage({ mail, db: breaks('bad page') });
+  expect(outcome.output).toMatchObject({ summary: 'The likely origin is db.', sure: true });
+});
+
+test('the words of a URL blame no other service, and raise no alert', async () => {
+  const web = logOf((second) => `"GET /db/corrupt HTTP/1.1" ${second < 20 ? 200 : 503} 12`);
+  const { outcome } = await triage({ web, db: calm });
+  expect(outcome.output).toMatchObject({ origin: 'web', sure: true, alerts: [] });
 });
 
 test('without readable logs it says what it needs', async () => {

@@ -88,6 +88,25 @@ describe('the dependencies check', () => {
     expect(await run('dependencies', diffOf('package.json', lines))).toEqual([]);
   });
 
+  it.each([
+    ['package.json', '"require": {', '"default": "./main.cjs"'],
+    ['package.json', '"./dependencies": {', '"import": "./dependencies.js"'],
+    ['package.json', '"overrides": [', '"files": "*.md"'],
+    ['Cargo.toml', '[package.metadata.deb.dependencies]', 'libc = "2"'],
+  ])('takes nothing in %s under %s for a dependency', async (path, heading, entry) => {
+    expect(await run('dependencies', diffOf(path, [` ${heading}`, `+${entry}`]))).toEqual([]);
+  });
+
+  it.each([
+    ['composer.json', '"require": {', '"acme/log": "^2.0"', 'acme/log 2.0.0'],
+    ['package.json', '"devDependencies": {', '"install": "^0.13.0"', 'install 0.13.0'],
+    ['Cargo.toml', '[build-dependencies]', 'cc = "1"', 'cc 1.0.0'],
+  ])('finds a new dependency in %s under %s', async (path, heading, entry, added) => {
+    expect(await run('dependencies', diffOf(path, [` ${heading}`, `+${entry}`]))).toEqual([
+      `low ${path}:2 ${added} is a new dependency`,
+    ]);
+  });
+
   it('stops at a new install script', async () => {
     const diff = diffOf('package.json', [' "scripts": {', '+"postinstall": "node setup.js",']);
     expect(await run('dependencies', diff)).toEqual([expect.stringMatching(/^high package\.json:2 /)]);
@@ -120,6 +139,24 @@ describe('the tests check', () => {
   it('passes code that a changed test names', async () => {
     expect(await run('tests', rewrite + diffOf('test/shop.test.ts', ['+expect(priceList())']))).toEqual([]);
   });
+
+  it.each(
+    `tests.js test-cart.js cart.tests.ts cart.cy.ts cart.e2e-spec.ts cart.test.browser.js cartSpec.js app/tests.py
+    conftest.py test_cart.py cart_test.go cart_spec.rb cart_unittest.cc tst_cart.cpp CartIT.java TestCart.java
+    CartSpec.scala CartCest.php Cart.Tests.ps1 cart_SUITE.erl t/cart.t cart.bats Tests/Cart.swift Shop.UnitTests/Cart.cs
+    app/src/androidTest/Cart.kt integration_test/cart.dart`.split(/\s+/),
+  )('knows that %s is a test', async (path) => {
+    expect(await run('tests', rewrite + diffOf(path, ['+check(priceList())']))).toEqual([]);
+  });
+
+  it.each(['latest.js', 'contest/a.py', 'Testimonial.tsx', 'PodSpec.java', 'AUDIT.java', 'speed-test/a.go'])(
+    'knows that %s is not a test',
+    async (path) => {
+      expect(await run('tests', diffOf(path, ['+go()']))).toEqual([
+        `low ${path}:1 Code changed, and no test changed with it`,
+      ]);
+    },
+  );
 
   it('passes comments, indentation and docs', async () => {
     const diff = diffOf('a.js', ['+// why', '-go();', '+  go();']) + diffOf('README.md', ['+More']);
