@@ -23,6 +23,8 @@ export type {
   RunKey,
   StoredDigest,
   StoredEntry,
+  StoredTicket,
+  VectorFilter,
 } from './recall/knowledge.js';
 export type { Envelope, EnvelopeOverrides } from './routes/envelope.js';
 export type { Route } from './routes/route.js';

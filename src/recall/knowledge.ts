@@ -62,6 +62,18 @@ export interface RecallQuery {
   limit: number;
 }
 
+/** The ticket that some entries of a run share. */
+export interface StoredTicket {
+  /** Chosen by the store. Together with the scope and the text, it names the ticket. */
+  id: string;
+  ticket: string;
+}
+
+/** Which tickets to look among, and the embedding model whose vectors count. */
+export interface VectorFilter extends Omit<RecallQuery, 'text'> {
+  model: string;
+}
+
 /** Keeps digests, and what was learned from them. */
 export interface KnowledgeRepository {
   /** Called before dispatch. If it rejects, nothing is dispatched. */
@@ -72,6 +84,18 @@ export interface KnowledgeRepository {
   saveEntries(run: RunKey, entries: StoredEntry[]): Promise<void>;
   /** Returns the entries most similar to the text, best first. It leaves out unrelated entries and other scopes. */
   recall(query: RecallQuery): Promise<KnowledgeEntry[]>;
-  /** Removes the digests and entries of one run, or of a whole scope when `runId` is absent. */
+  /** The tickets that have no vector of this model, newest first. Only `withEmbeddings` needs this and the next two. */
+  listUnembedded?(filter: VectorFilter): Promise<StoredTicket[]>;
+  /** Gives each ticket its vector, in place of any that it had. A ticket that was deleted meanwhile is skipped. */
+  saveVectors?(
+    space: { scope: string; model: string },
+    tickets: (StoredTicket & { vector: number[] })[],
+  ): Promise<void>;
+  /** The entries whose ticket's vector is nearest, best first, with the cosine similarity to within 0.01. */
+  recallNearest?(
+    filter: VectorFilter,
+    vector: number[],
+  ): Promise<{ entry: KnowledgeEntry; similarity: number }[]>;
+  /** Removes the digests, entries and vectors of one run, or of a whole scope when `runId` is absent. */
   delete(target: { scope: string; runId?: string }): Promise<void>;
 }

@@ -1,40 +1,14 @@
-import type { Digest } from '../digest/digest.js';
 import type { KnowledgeRepository, RecallQuery, StoredDigest, StoredEntry } from '../recall/knowledge.js';
 import { awkwardStrings, type Cases, checkEqual } from './store-suite-checks.js';
+import { digestOf, storedEntry } from './store-suite-samples.js';
 
 const TICKET = 'Checkout latency doubled after the cache deploy';
 const run = { scope: 'acme', runId: 'r' };
-
-const digestOf = (problemStatement: string): Digest => ({
-  problemStatement,
-  acceptanceCriteria: ['Names one cause'],
-  recalledContext: '',
-  decisions: [],
-  handoff: { to: 'reader', deliverable: 'A finding' },
-});
 
 const storedDigest = (key: string, text = key): StoredDigest => ({
   key,
   team: 'ops',
   digest: digestOf(text),
-});
-
-const storedEntry = (
-  runId: string,
-  ticket: string,
-  { key = 'k', team = 'ops', createdAt = 1000 } = {},
-): StoredEntry => ({
-  key,
-  team,
-  entry: {
-    kind: 'from-plan',
-    runId,
-    ticket,
-    digest: digestOf(ticket),
-    approach: `reader was asked for ${key}`,
-    learnings: { status: 'done', passes: 1, unmet: [], superseded: false },
-    createdAt,
-  },
 });
 
 const save = (knowledge: KnowledgeRepository, stored: StoredEntry, scope = 'acme') =>

@@ -1,4 +1,6 @@
+import type { Digest } from '../digest/digest.js';
 import type { RunEvent } from '../machines/run-event.js';
+import type { StoredEntry } from '../recall/knowledge.js';
 import type { Batch, NewRun } from '../runtime/store/store.js';
 
 export const newRun = (runId: string, scope = 'acme', createdAt = 1000): NewRun => ({
@@ -22,3 +24,29 @@ export const batch = (...seqs: number[]): Batch => ({
   events: seqs.map(event),
 });
 export const run = newRun('r');
+
+export const digestOf = (problemStatement: string): Digest => ({
+  problemStatement,
+  acceptanceCriteria: ['Names one cause'],
+  recalledContext: '',
+  decisions: [],
+  handoff: { to: 'reader', deliverable: 'A finding' },
+});
+
+export const storedEntry = (
+  runId: string,
+  ticket: string,
+  { key = 'k', team = 'ops', createdAt = 1000 } = {},
+): StoredEntry => ({
+  key,
+  team,
+  entry: {
+    kind: 'from-plan',
+    runId,
+    ticket,
+    digest: digestOf(ticket),
+    approach: `reader was asked for ${key}`,
+    learnings: { status: 'done', passes: 1, unmet: [], superseded: false },
+    createdAt,
+  },
+});

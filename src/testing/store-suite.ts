@@ -2,6 +2,7 @@ import type { Store } from '../runtime/store/store.js';
 import { journalCases } from './store-suite-journal.js';
 import { knowledgeCases } from './store-suite-knowledge.js';
 import { optionalCases } from './store-suite-optional.js';
+import { vectorCases } from './store-suite-vectors.js';
 
 /** One rule that every store keeps. */
 export interface StoreCase {
@@ -18,7 +19,8 @@ export interface StoreCase {
  * for (const { name, run } of storeSuite(() => myStore())) test(name, run);
  */
 export function storeSuite(createStore: () => Store | Promise<Store>): StoreCase[] {
-  return Object.entries({ ...journalCases, ...optionalCases, ...knowledgeCases }).map(([name, check]) => ({
+  const cases = { ...journalCases, ...optionalCases, ...knowledgeCases, ...vectorCases };
+  return Object.entries(cases).map(([name, check]) => ({
     name,
     async run() {
       const store = await createStore();

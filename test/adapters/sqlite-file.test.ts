@@ -223,9 +223,9 @@ test('the vectors of a run are deleted with it', async () => {
   const path = scratchFile();
   const [store, db] = [sqliteStore(path), openStoreFile(path)];
   for (const runId of ['kept', 'gone']) await fill(store, newRun(runId), 'checkout');
-  db.exec("INSERT INTO vectors SELECT scope, run_id, id, 'model', x'01' FROM entries");
+  db.exec("INSERT INTO vectors SELECT ticket, run_id, scope, 'model', x'01' FROM entries");
   await deleteRun(store, 'gone', { scope: 'acme' });
-  expect(db.all('SELECT run_id FROM vectors')).toEqual([{ run_id: 'kept' }]);
+  expect(db.all('SELECT team FROM vectors')).toEqual([{ team: 'kept' }]);
 });
 
 test('a deletion forces no checkpoint while another connection has the file, and locks nobody out', async () => {

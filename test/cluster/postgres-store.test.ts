@@ -153,7 +153,7 @@ test('deleting knowledge empties every table that held it, the index included', 
     await knowledge.saveEntries(run, [{ key: 'k', team: 'ops', entry: { ticket, digest } }]);
   }
   await pool.query(
-    `INSERT INTO signalbox_vectors SELECT scope, run_id, id, 'model', '' FROM signalbox_entries`,
+    `INSERT INTO signalbox_vectors SELECT ticket, team, scope, 'model', '' FROM signalbox_entries`,
   );
   const tables = ['tickets', 'entries', 'recall', 'vectors'];
   const counts = () =>

@@ -4,3 +4,4 @@ export { modelJudge } from './model-judge.js';
 export { type ModelSpecialistOptions, modelSpecialist } from './model-specialist.js';
 export type { ApprovalStatus, ToolApproval } from './tool-approval.js';
 export { type ToolCallInfo, toolCallInfo } from './tool-call-info.js';
+export { type EmbeddingOptions, withEmbeddings } from './with-embeddings.js';

@@ -120,14 +120,14 @@ async function toFormat2(query: Query): Promise<void> {
   );
 
   CREATE TABLE signalbox_vectors (
+    ticket bigint NOT NULL REFERENCES signalbox_tickets ON DELETE CASCADE,
+    team text NOT NULL,
     scope text NOT NULL,
-    run_id text NOT NULL,
-    entry bigint NOT NULL REFERENCES signalbox_entries ON DELETE CASCADE,
     model text NOT NULL,
     vector bytea NOT NULL,
-    PRIMARY KEY (entry, model)
+    PRIMARY KEY (ticket, team)
   );
-  CREATE INDEX ON signalbox_vectors (scope, model, entry);`);
+  CREATE INDEX ON signalbox_vectors (scope, model, ticket, team);`);
 
   await indexOldRuns(query);
 

@@ -5,6 +5,7 @@ import { parseStored } from '../sql/parse-stored.js';
 import { ENTRIES_PER_TOKEN, entryTokens, pickCandidates, queryTokens } from '../sql/recall-index.js';
 import { keysOf, toKey, whereTarget } from '../sql/to-key.js';
 import type { Connection } from './connect.js';
+import { postgresVectors } from './postgres-vectors.js';
 
 const RUN = 'scope = $1 AND run_id = $2';
 
@@ -55,6 +56,8 @@ const CANDIDATES = `
 
 export function postgresKnowledge(db: Connection): KnowledgeRepository {
   return {
+    ...postgresVectors(db),
+
     async saveDigests(run, digests) {
       const byKey = new Map(digests.map((stored) => [toKey(stored.key), JSON.stringify(stored)]));
       await db.query(SAVE_DIGESTS, [...keysOf(run), [...byKey.keys()], [...byKey.values()]]);

@@ -17,6 +17,8 @@ export interface Connection {
   all<Row>(sql: string, values?: Value[]): Row[];
   /** The bytes of the one BLOB that a query gives. */
   bytes(sql: string, values: Value[]): Uint8Array | undefined;
+  /** Like `all`, but each BLOB stays an ArrayBuffer. */
+  allBinary<Row>(sql: string, values: Value[]): Row[];
   /** The one number that a query or pragma gives. It is prepared anew, as a pragma must be. */
   number(sql: string): number;
   /** Runs `work` as one transaction that holds the write lock from its start. */
@@ -74,6 +76,7 @@ export function connect(location: string, name: string): Connection {
       const [data] = guard(() => prepared(sql).pluck().all(values));
       return data === undefined ? undefined : new Uint8Array(data as ArrayBuffer);
     },
+    allBinary: <Row>(sql: string, values: Value[]) => guard(() => prepared(sql).all(values) as Row[]),
     number: (sql) => guard(() => Number(database.prepare(sql).pluck().all()[0])),
     write(work) {
       connection.exec('BEGIN IMMEDIATE');

@@ -132,16 +132,16 @@ function toFormat2(db: Connection): void {
   );
 
   CREATE TABLE store.vectors (
+    ticket INTEGER NOT NULL,
+    team TEXT NOT NULL,
     scope TEXT NOT NULL,
-    run_id TEXT NOT NULL,
-    entry INTEGER NOT NULL,
     model TEXT NOT NULL,
     vector BLOB NOT NULL,
-    UNIQUE (entry, model)
+    UNIQUE (ticket, team)
   );
-  CREATE INDEX store.vectors_by_model ON vectors (scope, model, entry);
-  CREATE TRIGGER store.delete_vectors AFTER DELETE ON entries BEGIN
-    DELETE FROM vectors WHERE entry = old.id;
+  CREATE INDEX store.vectors_by_model ON vectors (scope, model, ticket, team);
+  CREATE TRIGGER store.delete_vectors AFTER DELETE ON tickets BEGIN
+    DELETE FROM vectors WHERE ticket = old.id;
   END;
 
   UPDATE runs SET ended_at = coalesce(

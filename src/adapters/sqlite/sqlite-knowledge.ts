@@ -6,6 +6,7 @@ import { ENTRIES_PER_TOKEN, entryTokens, pickCandidates, queryTokens } from '../
 import { keysOf, toKey, whereTarget } from '../sql/to-key.js';
 import { asBytes, type Connection } from './connect.js';
 import { clearCopies, deleteInSlices } from './erase.js';
+import { sqliteVectors } from './sqlite-vectors.js';
 
 const RUN = 'scope = ?1 AND run_id = ?2';
 
@@ -47,6 +48,8 @@ export function sqliteKnowledge(db: Connection): KnowledgeRepository {
   };
 
   return {
+    ...sqliteVectors(db),
+
     async saveDigests(run, digests) {
       db.write(() => {
         for (const stored of digests) {

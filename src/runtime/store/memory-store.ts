@@ -1,14 +1,8 @@
 import type { RunEvent } from '../../machines/run-event.js';
-import type {
-  KnowledgeEntry,
-  KnowledgeRepository,
-  RunKey,
-  StoredDigest,
-  StoredEntry,
-} from '../../recall/knowledge.js';
-import { rankEntries } from '../../recall/rank-entries.js';
+import type { RunKey } from '../../recall/knowledge.js';
 import { SignalboxError } from '../../values/error.js';
 import { clone } from '../../values/json.js';
+import { memoryKnowledge } from './memory-knowledge.js';
 import { runNotFound } from './read-journal.js';
 import { threadBusy } from './read-thread.js';
 import { searchWords } from './search-words.js';
@@ -40,11 +34,6 @@ interface Log {
   words?: Set<string>;
 }
 
-interface Learned extends RunKey {
-  digests: StoredDigest[];
-  entries: StoredEntry[];
-}
-
 type Target = { scope: string; runId?: string };
 type ListPosition = NonNullable<RunFilter['after']>;
 
@@ -55,15 +44,15 @@ const covers = (target: Target, run: RunKey) =>
 
 /** Keeps the last 100 ended runs with their knowledge, and never drops one that is running or waiting. */
 export function memoryStore(): Store {
-  const learned = new Map<string, Learned>();
+  const knowledge = memoryKnowledge();
   const logs = new Map<string, Log>();
   const commands = new Map<string, StoredCommand>();
   const dropCommands = () => {
     for (const [key, command] of commands) if (!logs.has(nameOf(command))) commands.delete(key);
   };
   return {
-    journal: memoryJournal(logs, dropCommands, (name) => learned.delete(name)),
-    knowledge: memoryKnowledge(learned),
+    journal: memoryJournal(logs, dropCommands, knowledge.delete),
+    knowledge,
     commands: memoryCommands(logs, commands),
   };
 }
@@ -71,9 +60,9 @@ export function memoryStore(): Store {
 function memoryJournal(
   logs: Map<string, Log>,
   dropCommands: () => void,
-  onDrop: (name: string) => void,
+  onDrop: (run: RunKey) => void,
 ): Journal {
-  const ended = new Set<string>();
+  const ended = new Map<string, RunKey>();
   let leases = 0;
 
   const locked = ({ runId }: RunKey, why: string) =>
@@ -94,14 +83,14 @@ function memoryJournal(
     log.summary.updatedAt = events.at(-1)?.at ?? log.summary.updatedAt;
     if (!status) return;
     log.summary.status = status;
-    if (hasEnded(log.summary)) ended.add(nameOf(log.summary));
+    if (hasEnded(log.summary)) ended.set(nameOf(log.summary), log.summary);
     else ended.delete(nameOf(log.summary));
-    for (const oldest of ended) {
+    for (const [oldest, run] of ended) {
       if (ended.size <= MAX_ENDED_RUNS) break;
       ended.delete(oldest);
       logs.delete(oldest);
       dropCommands();
-      onDrop(oldest);
+      onDrop(run);
     }
   };
 
@@ -224,38 +213,4 @@ function memoryCommands(logs: Map<string, Log>, commands: Map<string, StoredComm
       commands.delete(keyOf(run, id));
     },
   };
-}
-
-function memoryKnowledge(learned: Map<string, Learned>): KnowledgeRepository {
-  const of = ({ runId, scope }: RunKey): Learned => {
-    const run = learned.get(nameOf({ runId, scope })) ?? { runId, scope, digests: [], entries: [] };
-    learned.set(nameOf(run), run);
-    return run;
-  };
-
-  return {
-    async saveDigests(run, digests) {
-      of(run).digests = replaceByKey(of(run).digests, digests);
-    },
-    listDigests: async (run) => clone(learned.get(nameOf(run))?.digests ?? []),
-    async saveEntries(run, entries) {
-      of(run).entries = replaceByKey(of(run).entries, entries);
-    },
-    async recall({ scope, team, text, limit, runIds }) {
-      const candidates: KnowledgeEntry[] = [];
-      for (const run of learned.values()) {
-        if (run.scope !== scope || runIds?.includes(run.runId) === false) continue;
-        for (const stored of run.entries)
-          if ((team ?? stored.team) === stored.team) candidates.push(stored.entry);
-      }
-      return clone(rankEntries(text, candidates, limit));
-    },
-    async delete(target) {
-      for (const [name, run] of learned) if (covers(target, run)) learned.delete(name);
-    },
-  };
-}
-
-function replaceByKey<Item extends { key: string }>(old: Item[], added: Item[]): Item[] {
-  return [...new Map([...old, ...added].map((item) => [item.key, item])).values()];
 }

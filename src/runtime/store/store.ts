@@ -155,3 +155,9 @@ export interface Journal {
   /** Removes one run, or a whole scope when `runId` is absent. Throws `run-locked`, and removes nothing, while one is leased. */
   delete(target: { scope: string; runId?: string }): Promise<void>;
 }
+
+/**
+ * A store that wraps another keeps, under this key, a function that wraps any store in the same way. The command
+ * uses its own store in place of a team's, and calls it so that the team keeps its embeddings.
+ */
+export const WRAP_STORE = Symbol.for('xstate-signalbox.wrap-store');
