@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { type Team, teamFrom } from '../runtime/create-team.js';
-import type { Store } from '../runtime/store/store.js';
+import { type Store, WRAP_STORE } from '../runtime/store/store.js';
 import { DEFINITION, definitionOf } from '../runtime/team-definition.js';
 import { toReason } from '../values/error.js';
 import { usageError } from './command.js';
@@ -38,9 +38,11 @@ export async function loadTeam(file: string): Promise<Team> {
   );
 }
 
-/** The same team, keeping its runs in the command's store. */
+/** The same team, keeping its runs in the command's store. If its own store has embeddings, so does this one. */
 export function useStore(team: Team, store: Store): Team {
-  return teamFrom({ ...definitionOf(team), store });
+  const definition = definitionOf(team);
+  const own: Store & { [WRAP_STORE]?(store: Store): Store } = definition.store;
+  return teamFrom({ ...definition, store: own[WRAP_STORE]?.(store) ?? store });
 }
 
 /** Describes an error with its message, its stack frames in the user's own code, and its causes. */

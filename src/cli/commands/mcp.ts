@@ -74,7 +74,7 @@ export const mcp = defineCommand({
 
       await Promise.race([interrupted, closed]);
       warn('Stopping. Steps in progress may finish first.');
-      await HeldRuns.of(store).drain(team.name, DRAIN_TIMEOUT_MS, serving.close());
+      await HeldRuns.of(team.store).drain(team.name, DRAIN_TIMEOUT_MS, serving.close());
       return 0;
     });
   },

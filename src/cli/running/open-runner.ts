@@ -12,6 +12,7 @@ import type { Store } from '../../runtime/store/store.js';
 import { definitionOf, type TeamDefinition } from '../../runtime/team-definition.js';
 import { SignalboxError } from '../../values/error.js';
 import { explainMissingPeer } from '../../values/optional-peer.js';
+import { useStore } from '../load-team.js';
 
 export const DRAIN_TIMEOUT_MS = 20_000;
 
@@ -36,8 +37,8 @@ export async function openRunner(
   team: Team,
   { store, scope, cluster }: { store: Store; scope: string; cluster?: ClusterOptions },
 ): Promise<Runner> {
-  const given = definitionOf(team);
-  const definition = { ...given, defaults: { ...given.defaults, scope: scope || undefined }, store };
+  const given = definitionOf(useStore(team, store));
+  const definition = { ...given, defaults: { ...given.defaults, scope: scope || undefined } };
   const remote = cluster && (await connect(definition, cluster));
   const driver = remote ?? localDriver(definition);
   const drive = (run: PreparedRun) => driver.drive(run);
@@ -45,7 +46,7 @@ export async function openRunner(
 
   function drain(): Promise<void> {
     isDraining = true;
-    return HeldRuns.of(store).drain(team.name, DRAIN_TIMEOUT_MS, Promise.resolve());
+    return HeldRuns.of(definition.store).drain(team.name, DRAIN_TIMEOUT_MS, Promise.resolve());
   }
 
   const send: Runner['send'] = async (runId, options, command) => {

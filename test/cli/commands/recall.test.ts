@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { project, teamFile } from '../project.js';
 import { projectWithRuns } from '../stored-runs.js';
 
 test('recall shows how a similar ticket was briefed, and never crosses a scope', async () => {
@@ -8,4 +9,19 @@ test('recall shows how a similar ticket was briefed, and never crosses a scope',
   expect(stdout).not.toContain('theirs');
   expect(await json('recall', 'ship release', '--scope', 'acme')).toMatchObject([{ runId: 'theirs' }]);
   expect(await json('recall', 'sourdough')).toEqual([]);
+});
+
+test("a team whose store has embeddings recalls by meaning in the command's store", async () => {
+  const url = (path) => JSON.stringify(new URL(`../../../${path}`, import.meta.url).href);
+  const imports = `
+    import { memoryStore } from ${url('src/index.ts')};
+    import { withEmbeddings } from ${url('src/adapters/ai/index.ts')};
+    import { topicModel } from ${url('test/adapters/ai/topic-model.ts')};`;
+  const options = `{
+    store: withEmbeddings(memoryStore(), { model: topicModel() }),
+    digest: ({ recalled }) => (recalled[0] ? { answer: recalled[0].ticket } : { delegate: [brief('clerk')] }),
+  }`;
+  const { json } = project({ 'team.ts': imports + teamFile('{ clerk: () => 1 }', options) });
+  await json('run', 'team.ts', 'I was charged twice');
+  expect((await json('run', 'team.ts', 'Duplicate payment')).output).toBe('I was charged twice');
 });
