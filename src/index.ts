@@ -41,6 +41,7 @@ export {
   type TeamOptions,
 } from './runtime/create-team.js';
 export { exportRun, type Recording } from './runtime/export-run.js';
+export type { ForkOptions } from './runtime/fork/prepare-fork.js';
 export type {
   ArbitrateArgs,
   Around,

@@ -16,6 +16,9 @@ const commands = new Map<string, () => Promise<Command>>([
   ['cancel', async () => (await import('./commands/cancel.js')).cancel],
   ['runs', async () => (await import('./commands/runs.js')).runs],
   ['trace', async () => (await import('./commands/trace.js')).trace],
+  ['fork', async () => (await import('./commands/fork.js')).fork],
+  ['export', async () => (await import('./commands/export.js')).exportCommand],
+  ['replay', async () => (await import('./commands/replay.js')).replay],
   ['recall', async () => (await import('./commands/recall.js')).recall],
   ['delete', async () => (await import('./commands/delete.js')).remove],
   ['inspect', async () => (await import('./commands/inspect.js')).inspect],
@@ -38,6 +41,9 @@ Runs a team of specialists under one coordinator, and shows what it did.
   cancel RUN              End a run for good
   runs                    List or search the stored runs
   trace [RUN]             Show a run's phases, digests, signals and usage
+  fork RUN                Redo only what failed, or what an edited digest affects
+  export [RUN] [FILE]     Write a whole run as JSON
+  replay TEAM_FILE FOLDER Run exported runs again, and show what changed
   recall TEXT             Show how similar tickets were briefed
   delete RUN              Remove a run, and what was learned from it
   inspect                 Browse the stored runs in a local viewer
@@ -60,6 +66,8 @@ const USAGE_ERRORS = new Set([
   'invalid-options',
   'invalid-json',
   'invalid-answer',
+  'invalid-recording',
+  'digest-refused',
   'limit-exceeded',
   'unknown-question',
   'already-answered',

@@ -11,6 +11,7 @@ import type { Delegation } from './delegations.js';
 import type { Dispute } from './disputes.js';
 import type { PassedPlan, TeamConfig } from './effects.js';
 import type { Escalation } from './escalation.js';
+import type { ForkedRound, UnreadSignal } from './forked-round.js';
 import type { RunNode } from './node.js';
 import type { Conclusion } from './notices.js';
 import type { Outcome, Question } from './outcome.js';
@@ -27,6 +28,8 @@ export interface Assignment {
   version: number;
   /** For a nested team, the keys of earlier delegations whose work it is doing again. */
   earlier: string[];
+  /** For a fork, the rounds of its origin that are still to come. A plan from `digest` or a correction drops them. */
+  forkedRounds?: ForkedRound[] | undefined;
 }
 
 export interface CoordinatorInput {
@@ -50,6 +53,9 @@ interface Round {
   arbitrated: number;
   /** How many of those conflicts blocked nothing. */
   minorConflicts: number;
+  /** Present when the plan came from a fork's origin. */
+  forked?: ForkedRound | undefined;
+  unread: UnreadSignal[];
 }
 
 /** What the coordinator has learned so far. */
@@ -58,7 +64,7 @@ interface Notes {
   /** The signals of the rounds that have ended. */
   signals: RoutedSignal[];
   disputes: Dispute[];
-  /** Attention signals from the app that came while no plan was running. */
+  /** Signals for the next plan: those that the app sent while none was running, and those of a fork's kept work. */
   early: RoutedSignal[];
   /** Escalations that policy has not judged yet. */
   escalations: Escalation[];
@@ -106,7 +112,7 @@ export interface CoordinatorContext {
   /** Set by the active state of the `route` region when it is entered, and by nothing else. */
   envelope: Envelope & { route: Route };
   /** The plan being written: its refused tries, and then the one that passed. */
-  draft: { tries: number; rejections: Rejection[]; refused?: Json; plan?: PassedPlan };
+  draft: { tries: number; rejections: Rejection[]; refused?: Json; plan?: PassedPlan; forked?: ForkedRound };
   round: Round;
   board: SignalState | undefined;
   delegations: Delegation[];
@@ -135,6 +141,7 @@ export const emptyRound: Round = {
   steered: false,
   arbitrated: -1,
   minorConflicts: 0,
+  unread: [],
 };
 
 export function initialContext({ node, assignment = noAssignment }: CoordinatorInput): CoordinatorContext {

@@ -3,6 +3,7 @@ import { defaultEnvelopes } from '../routes/envelope.js';
 import type { Route } from '../routes/route.js';
 import * as delegating from './actions/delegating.js';
 import * as ending from './actions/ending.js';
+import * as forking from './actions/forking.js';
 import * as lifecycle from './actions/lifecycle.js';
 import * as planning from './actions/planning.js';
 import * as routing from './actions/routing.js';
@@ -31,7 +32,16 @@ const toStandard = { target: 'standard', actions: 'moveToStandard' } as const;
 const toDeep = { target: 'deep', actions: 'moveToDeep' } as const;
 
 const setupWithActions = coordinatorSetup.extend({
-  actions: { ...lifecycle, ...routing, ...planning, ...delegating, ...signalling, ...steering, ...ending },
+  actions: {
+    ...lifecycle,
+    ...routing,
+    ...planning,
+    ...delegating,
+    ...signalling,
+    ...steering,
+    ...forking,
+    ...ending,
+  },
 });
 
 /**
@@ -94,7 +104,10 @@ export const coordinatorMachine = setupWithActions.createMachine({
           entry: enter('recalling'),
           invoke: perform('recall'),
           on: {
-            'recall.done': { target: 'digesting', actions: 'keepRecalled' },
+            'recall.done': [
+              { guard: 'hasForkedRound', target: 'digesting.forking', actions: 'keepRecalled' },
+              { target: 'digesting', actions: 'keepRecalled' },
+            ],
             'correction.stored': { actions: 'keepCorrection' },
           },
         },
@@ -116,6 +129,12 @@ export const coordinatorMachine = setupWithActions.createMachine({
                 ],
                 'digest.failed': fail,
               },
+            },
+            forking: {
+              description:
+                "A fork takes the plan from its origin's next round, which has passed the gate again.",
+              entry: 'takeForkedRound',
+              always: 'screening',
             },
             screening: {
               invoke: perform('screen'),
@@ -146,7 +165,10 @@ export const coordinatorMachine = setupWithActions.createMachine({
           entry: enter('delegating'),
           invoke: perform('dispatch'),
           on: {
-            'dispatch.done': { target: 'converging', actions: ['startSpecialists', 'routeEarlySignals'] },
+            'dispatch.done': {
+              target: 'converging',
+              actions: ['startSpecialists', 'routeEarlySignals', 'reportKeptWork'],
+            },
           },
         },
 
@@ -263,6 +285,7 @@ export const coordinatorMachine = setupWithActions.createMachine({
         // What follows a round.
         'round.weigh': [
           { guard: 'hasConflictToArbitrate', target: '.arbitrating', actions: 'pickConflict' },
+          { guard: 'hasForkedRound', target: '.digesting.forking' },
           {
             guard: 'isObstructedAndMayDeepen',
             actions: [

@@ -25,6 +25,8 @@ export interface Delegation {
   error: Reason | undefined;
   confidence: Confidence | undefined;
   unmet: string[];
+  /** A fork took its result from the origin. */
+  reused?: true;
 }
 
 /** A result as the charts know it. The core looks up its `usage` and `actions` by `key`. */
@@ -36,36 +38,49 @@ export interface ResultRecord extends Omit<Result, 'usage' | 'actions'> {
 
 export const isOpen = ({ status }: Delegation): boolean => status === 'waiting' || status === 'working';
 
+/** A delegation that has done nothing yet. */
+export function toWaiting({
+  key,
+  id,
+  digest,
+  round,
+  route,
+  isTeam,
+  needs,
+}: Pick<Delegation, 'key' | 'id' | 'digest' | 'round' | 'route' | 'isTeam' | 'needs'>): Delegation {
+  const nothing = {
+    handoff: undefined,
+    output: undefined,
+    error: undefined,
+    confidence: undefined,
+    unmet: [],
+  };
+  return { key, id, digest, round, route, isTeam, needs, status: 'waiting', superseded: false, ...nothing };
+}
+
 /** Appends a plan's delegations, each of which supersedes earlier work of its id. */
 export function addDelegations(
   earlier: Delegation[],
   planned: { digest: Digest; config: { team?: unknown } }[],
-  { key, round, route }: { key: string; round: number; route: Route },
+  { key, round, route, attachments }: { key: string; round: number; route: Route; attachments: object },
 ): Delegation[] {
-  const keysById = new Map(
-    earlier
-      .filter(({ status, superseded }) => status === 'done' && !superseded)
-      .map((work) => [work.id, work.key]),
+  // In a fork, an input may have failed since the gate passed the plan. Its reader is then cancelled.
+  const sources = earlier.filter(
+    ({ id, status, superseded }) => !superseded && (status === 'done' || !Object.hasOwn(attachments, id)),
   );
+  const keysById = new Map(sources.map((work) => [work.id, work.key]));
   const ids = planned.map(({ digest }) => delegationId(digest));
   for (const [index, id] of ids.entries()) keysById.set(id, childKey(key, earlier.length + index));
 
-  const added = planned.map(
-    ({ digest, config }, index): Delegation => ({
+  const added = planned.map(({ digest, config }, index) =>
+    toWaiting({
       key: childKey(key, earlier.length + index),
       id: delegationId(digest),
       digest,
       round,
       route,
       isTeam: config.team !== undefined,
-      status: 'waiting',
-      superseded: false,
       needs: digest.handoff.inputs?.flatMap((name) => keysById.get(name) ?? []) ?? [],
-      handoff: undefined,
-      output: undefined,
-      error: undefined,
-      confidence: undefined,
-      unmet: [],
     }),
   );
   return [...earlier.map((work) => (ids.includes(work.id) ? { ...work, superseded: true } : work)), ...added];
@@ -129,10 +144,12 @@ export function toResult(work: Delegation, all: Delegation[]): ResultRecord {
   if (error) result.error = error;
   if (confidence) result.confidence = confidence;
   if (unmet.length > 0) result.unmet = unmet;
-  if (sourcesOf(work, all).some((source) => source.superseded)) result.stale = true;
+  const standing = sourcesOf(work, all).filter((source) => !source.superseded);
+  if (standing.length < new Set(work.needs).size) result.stale = true;
+  if (work.reused) result.reused = true;
   return result;
 }
 
-function sourcesOf({ needs }: Delegation, all: Delegation[]): Delegation[] {
+export function sourcesOf({ needs }: Delegation, all: Delegation[]): Delegation[] {
   return needs.length === 0 ? [] : all.filter(({ key }) => needs.includes(key));
 }

@@ -36,8 +36,13 @@ const needsPolicy = ({ event }: Args) =>
 const canDeepen = ({ context }: Args) => isDeeper(context.assignment.maxRoute, context.envelope.route);
 const mayDeepenThisRound = (args: Args) => canDeepen(args) && !args.context.round.deepened;
 
+/** Among the work of the last round. For a fork that is all the work that it has redone. */
 const hasConfidence = (level: string, { context: { delegations, round } }: Args) =>
-  delegations.some((work) => work.round === round.number && work.confidence === level);
+  delegations.some(
+    (work) =>
+      work.confidence === level &&
+      (round.forked ? !work.reused && !work.superseded : work.round === round.number),
+  );
 
 const isObstructed = (args: Args) =>
   hasConfidence('blocker', args) || args.context.notes.disputes.some(({ conflict }) => blocks(conflict));
@@ -64,7 +69,8 @@ export const guards = {
   answeredItself: (args: Args) => drafted('answer', args),
   cannotProceed: (args: Args) => drafted('cannot-proceed', args),
   policyAllowsPlan: ({ event }: Args) => event.type === 'screen.done' && event.value.rejections.length === 0,
-  hasTryLeft: ({ context }: Args) => context.draft.tries + 1 < MAX_TRIES,
+  hasForkedRound: ({ context }: Args) => (context.assignment.forkedRounds?.length ?? 0) > 0,
+  hasTryLeft: ({ context }: Args) => !context.draft.forked && context.draft.tries + 1 < MAX_TRIES,
   finishedWorkStillFits: ({ context, event }: Args) =>
     context.round.steered &&
     event.type === 'plan.refused' &&

@@ -30,6 +30,8 @@ export interface ResultFields<Name extends string = string> {
   unmet?: string[];
   /** Present when one of its inputs has since been redone. */
   stale?: true;
+  /** Present when a fork took it from its origin. Its usage is then zero. */
+  reused?: true;
   /** Its retries, its `verify` and its nested team included. */
   usage: Usage;
   /** Its steps and tool calls in order, those of its nested team included. Results that release 0.1 stored have none. */

@@ -43,6 +43,8 @@ export type EventBody<TeamOutcome = Outcome> =
       constraints: string[];
       route: Route;
       thread?: string;
+      /** For a fork, the id of its origin. */
+      forkOf?: string;
       /** The W3C trace context of a run that started with telemetry. */
       traceparent?: string;
     }
@@ -67,6 +69,8 @@ export type EventBody<TeamOutcome = Outcome> =
   | { type: 'delegation.started'; id: string; specialist: string; route: Route }
   | { type: 'delegation.retrying'; id: string; attempt: number; delayMs: number; error: Reason }
   | { type: 'delegation.finished'; result: Result }
+  /** A fork keeps this result of its origin. If redone work then signals it, it starts after all. */
+  | { type: 'delegation.reused'; result: Result }
   | { type: 'progress'; text: string }
   | ({ type: 'signal.routed' } & Routing)
   | { type: 'conflict.arbitrated'; conflict: Conflict }

@@ -1,6 +1,7 @@
 import { delegationId } from '../digest/digest.js';
-import { isOpen } from '../machines/delegations.js';
-import type { Draft } from '../machines/effects.js';
+import { type Delegation, isOpen } from '../machines/delegations.js';
+import type { Draft, PassedPlan } from '../machines/effects.js';
+import type { RunEvent } from '../machines/run-event.js';
 import { SignalboxError, toReason } from '../values/error.js';
 import { clone } from '../values/json.js';
 import { describeIssues } from '../values/standard-schema.js';
@@ -26,16 +27,8 @@ export async function fitToTeam(
   { check = true } = {},
 ): Promise<StoredRun> {
   if (stored.entries.length === 0) return stored;
-  const core = new Core().start();
-  const schemaIds = new Map<string, string>();
+  const { core, entries, schemaIds } = replayWithTeam(team, stored.entries);
   try {
-    const entries = stored.entries.map((given) => {
-      const job = given.type === 'done' ? core.jobs.find(given.job) : undefined;
-      if (job && given.type === 'done' && given.outputSchema) schemaIds.set(job.node.key, given.outputSchema);
-      const entry = job?.effect.name === 'digest' ? rename(given, teamAt(team, job.node.lineage)) : given;
-      core.apply(entry);
-      return entry;
-    });
     const changes = check ? await findChanges({ core, schemaIds }, team, '', []) : [];
     if (changes.length === 0) return { ...stored, entries };
     const message = `This code cannot finish the run "${core.runId}", which is left as it was. ${changes.join(' ')}`;
@@ -45,18 +38,40 @@ export async function fitToTeam(
   }
 }
 
+/** Replays a journal with today's names for its specialists. The caller stops `core.root`. */
+export function replayWithTeam(team: TeamDefinition, stored: Entry[]) {
+  const core = new Core().start();
+  const schemaIds = new Map<string, string>();
+  const events: RunEvent[] = [];
+  const entries = stored.map((given) => {
+    const job = given.type === 'done' ? core.jobs.find(given.job) : undefined;
+    if (job && given.type === 'done' && given.outputSchema) schemaIds.set(job.node.key, given.outputSchema);
+    const entry = rename(given, job ? job.effect.name === 'digest' && teamAt(team, job.node.lineage) : team);
+    events.push(...core.apply(entry).events);
+    return entry;
+  });
+  return { core, entries, events, schemaIds };
+}
+
 const teamAt = (root: TeamDefinition, lineage: string[]) =>
   lineage.reduce<TeamDefinition | undefined>((team, name) => team?.specialists.get(name)?.team, root);
 
 /** A delegation keeps its id, because stored events, signals and other digests refer to it. */
-function rename(entry: Entry, team: TeamDefinition | undefined): Entry {
-  if (!team?.renamed.size) return entry;
-  const copy = clone(entry) as Entry & { value: Draft };
-  for (const { digest } of copy.value.kind === 'plan' ? copy.value.plan.digests : []) {
+function rename(entry: Entry, team: TeamDefinition | undefined | false): Entry {
+  if (!team || team.renamed.size === 0) return entry;
+  const copy = clone(entry);
+  for (const { digest } of plansIn(copy).flatMap(({ digests }) => digests)) {
     const to = team.renamed.get(digest.handoff.to);
     if (to !== undefined) digest.handoff = { ...digest.handoff, id: delegationId(digest), to };
   }
   return copy;
+}
+
+/** For a `start` entry, or the result of `digest`. */
+function plansIn(entry: Entry): PassedPlan[] {
+  if (entry.type === 'start') return entry.config.fork?.rounds.map(({ plan }) => plan) ?? [];
+  const draft = entry.type === 'done' ? (entry.value as Draft) : undefined;
+  return draft?.kind === 'plan' ? [draft.plan] : [];
 }
 
 /** What keeps one coordinator, and the teams beneath it, from going on. */
@@ -84,24 +99,36 @@ async function findChanges(
     return member;
   };
 
-  for (const { digest, config } of draft?.plan?.digests ?? [])
+  const plans = [draft?.plan, ...(assignment.forkedRounds ?? []).map(({ plan }) => plan)];
+  for (const { digest, config } of plans.flatMap((plan) => plan?.digests ?? []))
     require(digest.handoff.to, config.team !== undefined);
   for (const work of delegations) {
     const name = work.digest.handoff.to;
     // Work that is only being verified has its output already.
     const inner = isOpen(work) && work.output === undefined ? require(name, work.isTeam)?.team : undefined;
     if (inner) changes.push(...(await findChanges(replayed, inner, work.key, [...path, work.id])));
-
-    // A stored output has been through its schema's transforms, so it need not fit that same schema again.
-    const schema = team.specialists.get(name)?.outputSchema;
-    const [before, now] = [schemaIds.get(work.key), schemaIdOf(schema)];
-    if (!schema || work.superseded || work.output === undefined || !before || before === now) continue;
-    const problem = await (async () => schema['~standard'].validate(clone(work.output)))().then(
-      ({ issues }) => issues && describeIssues(issues),
-      (error) => toReason(error, '').message,
-    );
-    if (problem)
-      changes.push(`The stored output of ${describe(name)} does not fit its new outputSchema: ${problem}.`);
+    const misfit = await describeMisfit(team, work, schemaIds.get(work.key));
+    if (misfit) changes.push(misfit);
   }
   return [...new Set(changes)];
+}
+
+/** A stored output has been through the transforms of the schema `before`, so it need not fit that same one again. */
+export async function describeMisfit(
+  team: TeamDefinition,
+  { digest, superseded, output }: Delegation,
+  before: string | undefined,
+): Promise<string | undefined> {
+  const name = digest.handoff.to;
+  const schema = team.specialists.get(name)?.outputSchema;
+  if (!schema || superseded || output === undefined || !before || before === schemaIdOf(schema))
+    return undefined;
+  const problem = await (async () => schema['~standard'].validate(clone(output)))().then(
+    ({ issues }) => issues && describeIssues(issues),
+    (error) => toReason(error, '').message,
+  );
+  return (
+    problem &&
+    `The stored output of "${name}" of the team "${team.config.name}" does not fit its new outputSchema: ${problem}.`
+  );
 }

@@ -4,6 +4,7 @@ import type { RunEvent } from '../machines/run-event.js';
 import type { EnvelopeOverrides } from '../routes/envelope.js';
 import { requireShape } from '../values/check-shape.js';
 import { rejectBadAnswers, streamEvents } from './follow-run.js';
+import { type ForkOptions, prepareFork } from './fork/prepare-fork.js';
 import type { Coordinator, Policy } from './functions.js';
 import { localDriver } from './handles/local-driver.js';
 import { type AttachOptions, attachRun, type RunHandle, startRun } from './handles/run-handle.js';
@@ -109,6 +110,18 @@ export interface Team<Output = unknown, TeamResult = Result, Context = unknown> 
     runId: string,
     options?: AttachOptions<Context, Outcome<Output, TeamResult>>,
   ): RunHandle<Outcome<Output, TeamResult>>;
+  /**
+   * Starts a new run from the results of one that has ended or waits. It redoes only the work that `redo` and
+   * `digests` name, and whatever read that work's outputs or heard its signals. Rejects with `digest-refused`.
+   *
+   * @example
+   * const fork = await team.fork(runId, { digests: { billing: edited } });
+   * const { results } = await fork.outcome(); // the others are marked `reused`
+   */
+  fork(
+    runId: string,
+    options?: ForkOptions<Context, Outcome<Output, TeamResult>>,
+  ): Promise<RunHandle<Outcome<Output, TeamResult>>>;
   /** The coordinator machine, for `createActor`, `invoke` or `useActor`. */
   readonly logic: TeamLogic<Context, Outcome<Output, TeamResult>>;
   /** The team as a specialist of another, whose store, scope, context, constraints, budget and slots it shares. */
@@ -157,6 +170,8 @@ export function teamFrom(definition: TeamDefinition): Team {
     resume: async (runId, options) => rejectBadAnswers(prepareResume(definition, runId, options), drive),
     start: async (task, options) => startRun(definition, driver, prepareRun(definition, task, options)),
     attach: (runId, options) => attachRun(definition, driver, prepareResume(definition, runId, options)),
+    fork: async (runId, options) =>
+      startRun(definition, driver, await prepareFork(definition, runId, options)),
     get logic() {
       logic ??= createTeamLogic(definition);
       return logic;

@@ -15,6 +15,8 @@ export interface Recording {
   /** The journal. Its shape is private. */
   entries: JournalEntry[];
   events: RunEvent[];
+  /** For a fork, the run that it started from, if that is still stored. It has the actions of the reused work. */
+  origin?: Recording;
 }
 
 /**
@@ -29,9 +31,17 @@ export async function exportRun(
   runId: string,
   options: { scope?: string } = {},
 ): Promise<Recording> {
-  const key = { runId, scope: options.scope ?? '' };
-  const run = await findRun(store, key);
+  return clone(await readWhole(store, await findRun(store, { runId, scope: options.scope ?? '' }), []));
+}
+
+/** `forks` guards against a circle, which a deleted run's id can close if it is used again. */
+async function readWhole(store: Store, run: RunSummary, forks: string[]): Promise<Recording> {
+  const key = { runId: run.runId, scope: run.scope };
   const events = await store.journal.readEvents(key).catch(throwStoreFailure);
   const entries = await store.journal.readEntries(key).catch(throwStoreFailure);
-  return clone({ format: RECORDING_FORMAT, version: RECORDING_VERSION, run, entries, events });
+  const recording: Recording = { format: RECORDING_FORMAT, version: RECORDING_VERSION, run, entries, events };
+  const runId = events[0]?.type === 'run.started' ? events[0].forkOf : undefined;
+  if (runId === undefined || forks.includes(runId)) return recording;
+  const origin = await store.journal.find({ ...key, runId }).catch(throwStoreFailure);
+  return origin ? { ...recording, origin: await readWhole(store, origin, [...forks, run.runId]) } : recording;
 }

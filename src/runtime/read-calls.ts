@@ -1,5 +1,5 @@
 import { delegationId } from '../digest/digest.js';
-import type { Draft, EffectName } from '../machines/effects.js';
+import type { Draft, EffectName, PassedPlan } from '../machines/effects.js';
 import { childKey, parentKey } from '../machines/node.js';
 import type { Action } from '../machines/outcome.js';
 import { isRecord, type Json } from '../values/json.js';
@@ -71,21 +71,18 @@ export function readCalls(entries: Entry[]): TracedCall[] {
 /** The path of each delegation, by its key. A key counts the delegations that its coordinator has dispatched. */
 function readPaths(entries: Entry[]): Map<string, string[]> {
   const paths = new Map<string, string[]>();
-  const plans = new Map<string, string[]>();
+  const drafted = new Map<string, PassedPlan>();
+  const forked = entries[0]?.type === 'start' ? [...(entries[0].config.fork?.rounds ?? [])] : [];
   const counts = new Map<string, number>();
   for (const entry of entries) {
     if (entry.type !== 'done') continue;
     const key = parentKey(entry.job);
     const draft = effectOf(entry.job) === 'digest' ? (entry.value as Draft) : undefined;
-    if (draft?.kind === 'plan')
-      plans.set(
-        key,
-        draft.plan.digests.map(({ digest }) => delegationId(digest)),
-      );
+    if (draft?.kind === 'plan') drafted.set(key, draft.plan);
     if (effectOf(entry.job) !== 'dispatch') continue;
-    for (const id of plans.get(key) ?? []) {
+    for (const { digest } of (drafted.get(key) ?? forked.shift()?.plan)?.digests ?? []) {
       const count = counts.get(key) ?? 0;
-      paths.set(childKey(key, count), [...(paths.get(key) ?? []), id]);
+      paths.set(childKey(key, count), [...(paths.get(key) ?? []), delegationId(digest)]);
       counts.set(key, count + 1);
     }
   }

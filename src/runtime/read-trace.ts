@@ -11,6 +11,8 @@ export type RunEventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type
 /** A stored run, as its events and its journal tell it. Each list covers the whole tree, and `path` tells the teams apart. */
 export interface Trace extends RunSummary {
   ticket: string;
+  /** For a fork, the id of its origin. */
+  forkOf?: string;
   phases: RunEventOf<'phase.changed'>[];
   /** The accepted digests, each with its substance and its thin mark. */
   digests: RunEventOf<'digest.accepted'>[];
@@ -49,10 +51,12 @@ export async function readTrace(
     summary.status === 'running'
       ? undefined
       : (all('run.finished').at(-1) ?? all('run.waiting').at(-1))?.outcome;
+  const { ticket = '', forkOf } = all('run.started')[0] ?? {};
   const finished = all('delegation.finished').filter(({ path }) => path.length === 1);
   return {
     ...summary,
-    ticket: all('run.started')[0]?.ticket ?? '',
+    ticket,
+    ...(forkOf !== undefined && { forkOf }),
     phases: all('phase.changed'),
     digests: all('digest.accepted'),
     rejected: all('digest.rejected'),

@@ -8,8 +8,9 @@ import { RECORDING_FORMAT, RECORDING_VERSION, type Recording } from './export-ru
 import { migrateEntries } from './store/read-journal.js';
 
 /** A recording that replays, with its entries in today's format. */
-export interface CheckedRecording extends Omit<Recording, 'entries'> {
+export interface CheckedRecording extends Omit<Recording, 'entries' | 'origin'> {
   entries: Entry[];
+  origin?: CheckedRecording;
 }
 
 const typed = z.array(z.looseObject({ type: z.string(), at: z.number() })).check(z.minLength(1));
@@ -32,7 +33,8 @@ export function readRecording(value: unknown, name: string): CheckedRecording {
   const { flaws } = checkShape(recordingSchema, value, 'it');
   if (flaws) throw refuse(`is damaged: ${flaws[0]?.message}`);
 
-  const recording = clone(value) as unknown as Recording;
+  const { origin: given, ...recording } = clone(value) as unknown as Recording;
+  const origin = given && readRecording(given, `${name} has an origin that`);
   const core = new Core().start();
   try {
     const entries = migrateEntries(recording.entries, recording.run);
@@ -41,7 +43,7 @@ export function readRecording(value: unknown, name: string): CheckedRecording {
     const hasEnded = status !== 'running' && status !== 'waiting';
     if (hasEnded && (core.outcome?.status !== status || recording.events.at(-1)?.type !== 'run.finished'))
       throw new Error(`It does not lead to the run's status, "${status}".`);
-    return { ...recording, entries };
+    return { ...recording, entries, ...(origin && { origin }) };
   } catch (error) {
     const { code, message } = toReason(error, '');
     throw refuse(code === 'unsupported-format' ? `cannot be read. ${message}` : `is damaged. ${message}`);

@@ -120,3 +120,6 @@ export function isUrgent(signal: Signal): boolean {
   if (signal.type === 'signal.conflict') return signal.blocking !== false;
   return signal.type === 'signal.escalation';
 }
+
+/** The `from` of a signal that the app sent. */
+export const APP = 'host';

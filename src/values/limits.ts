@@ -10,6 +10,7 @@ export const sizeLimits = {
   digest: 16 * KB,
   metadata: 4 * KB,
   output: 4 * MB,
+  recording: 256 * MB,
 } as const;
 export type SizeLimit = keyof typeof sizeLimits;
 

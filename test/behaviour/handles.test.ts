@@ -3,6 +3,7 @@ import { memoryStore } from 'xstate-signalbox';
 import { sqliteStore } from 'xstate-signalbox/sqlite';
 import { describeRemoteHolder } from '../durability/describe-remote-holder.js';
 import { scratchFile } from '../durability/scratch.js';
+import { describeForks } from './describe-forks.js';
 import { describeHandles } from './describe-handles.js';
 
 const serve = async (team) => team;
@@ -24,3 +25,6 @@ describeHandles('on SQLite', {
 });
 
 describeRemoteHolder('on SQLite', scratchFile);
+
+describeForks('on the memory store', { store: memoryStore, serve });
+describeForks('on SQLite', { store: () => open(scratchFile()), serve });

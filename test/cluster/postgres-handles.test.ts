@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { afterAll, onTestFinished } from 'vitest';
 import { postgresStore } from 'xstate-signalbox/postgres';
+import { describeForks } from '../behaviour/describe-forks.js';
 import { describeHandles } from '../behaviour/describe-handles.js';
 import { describeRemoteHolder } from '../durability/describe-remote-holder.js';
 import { startPostgres } from './postgres-server.js';
@@ -16,3 +17,4 @@ function open() {
 
 describeHandles('on Postgres', { store: open, reopen: open, serve: async (team) => team });
 describeRemoteHolder('on Postgres', server.createDatabase);
+describeForks('on Postgres', { store: open, serve: async (team) => team });

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { readTrace } from 'xstate-signalbox';
 import { assertInvariants } from 'xstate-signalbox/testing';
 import { workflowIdOf } from '../../src/adapters/temporal/workflow-id.js';
+import { describeForks } from '../behaviour/describe-forks.js';
 import { describeHandles } from '../behaviour/describe-handles.js';
 import { brief, TICKET, teamOf } from '../teams.js';
 import { serveTeam } from './serve-team.js';
@@ -40,3 +41,4 @@ test('a run whose workflow was terminated goes on by itself, and repeats nothing
   for (const work of [digest, scan, pay]) expect(work).toHaveBeenCalledOnce();
   assertInvariants((await readTrace(cluster.store, run.runId)).events);
 });
+describeForks('on Temporal', { store: () => cluster.store, serve });

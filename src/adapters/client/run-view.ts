@@ -82,6 +82,7 @@ function changeOfDelegation(
       return update(delegations, { progress: event.text });
     case 'delegation.started':
       return update(withOpenDelegation(delegations, id, event.specialist), { status: 'running' });
+    case 'delegation.reused':
     case 'delegation.finished':
       return update(withOpenDelegation(delegations, id, event.result.specialist), fieldsOf(event.result));
     default:

@@ -72,6 +72,7 @@ function visibleFields(event: RunEvent): object | undefined {
       return { from: event.from, to: event.to };
     case 'delegation.started':
       return { id: event.id, specialist: event.specialist, route: event.route };
+    case 'delegation.reused':
     case 'delegation.finished': {
       const { id, specialist, status, superseded } = event.result;
       return { result: { id, specialist, status, superseded } };

@@ -3,6 +3,7 @@ import type { Outcome, Result } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { Team } from '../../runtime/create-team.js';
 import { rejectBadAnswers, streamEvents } from '../../runtime/follow-run.js';
+import { type ForkOptions, prepareFork } from '../../runtime/fork/prepare-fork.js';
 import { attachRun, type RunHandle, startRun } from '../../runtime/handles/run-handle.js';
 import { type PreparedRun, prepareResume, prepareRun, type TaskInput } from '../../runtime/prepare-run.js';
 import type { ResumeOptions, RunOptions } from '../../runtime/run-options.js';
@@ -55,6 +56,11 @@ export interface RemoteTeam<Output = unknown, TeamResult = Result> {
     runId: string,
     options?: Pick<RemoteRunOptions<Outcome<Output, TeamResult>>, 'scope' | 'onEvent'>,
   ): RunHandle<Outcome<Output, TeamResult>>;
+  /** Forks a run as `team.fork` does, and starts the fork's workflow. */
+  fork(
+    runId: string,
+    options?: RemoteRunOptions<Outcome<Output, TeamResult>> & Pick<ForkOptions, 'redo' | 'digests'>,
+  ): Promise<RunHandle<Outcome<Output, TeamResult>>>;
   /** Cancels a running or waiting run, whoever started it. For a finished run, returns its outcome. */
   cancel(runId: string, options?: { scope?: string }): Promise<Outcome<Output, TeamResult>>;
   /** Disconnects. Runs go on, and the calls that were following them reject with `aborted`. */
@@ -94,6 +100,8 @@ export async function connectTeam<Output, TeamResult, Context>(
       rejectBadAnswers(prepareResume(definition, runId, portable(given)), drive),
     start: async (task, given) => startRun(definition, runs, prepareRun(definition, task, portable(given))),
     attach: (runId, given) => attachRun(definition, runs, prepareResume(definition, runId, portable(given))),
+    fork: async (runId, given) =>
+      startRun(definition, runs, await prepareFork(definition, runId, portable(given))),
     cancel: async (runId, given) =>
       drive(prepareResume(definition, runId, { ...given, abortSignal: AbortSignal.abort() })),
     close: () => runs.close(),

@@ -2,6 +2,7 @@ import type { ClusterOptions } from '../../adapters/temporal/cluster-options.js'
 import type { Outcome } from '../../machines/outcome.js';
 import { type Team, teamFrom } from '../../runtime/create-team.js';
 import { rejectBadAnswers } from '../../runtime/follow-run.js';
+import { type ForkOptions, prepareFork } from '../../runtime/fork/prepare-fork.js';
 import { localDriver } from '../../runtime/handles/local-driver.js';
 import { attachRun, type RunHandle } from '../../runtime/handles/run-handle.js';
 import { isLocked, type RunDriver } from '../../runtime/handles/send-command.js';
@@ -18,6 +19,7 @@ export const DRAIN_TIMEOUT_MS = 20_000;
 
 /** Drives a team's runs for the command: in this process, or on Temporal. */
 export interface Runner extends Pick<Team, 'run' | 'resume'> {
+  fork(runId: string, options: ForkOptions): Promise<Outcome>;
   /**
    * Gives a run an answer, a correction or a cancellation through its handle. If that makes this process take the
    * run, it resolves with the outcome. Otherwise it resolves with nothing, once the run's holder has the command.
@@ -76,6 +78,7 @@ export async function openRunner(
   return {
     run: async (task, options) => drive(prepareRun(definition, task, options)),
     resume: async (runId, options) => rejectBadAnswers(prepareResume(definition, runId, options), drive),
+    fork: async (runId, options) => drive(await prepareFork(definition, runId, options)),
     send,
     drain,
     close: async () => remote?.close(),

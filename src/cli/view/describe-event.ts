@@ -56,6 +56,10 @@ export function describeEvent(event: RunEvent, whole: boolean): string[] {
       return [`${paint.yellow('↻')} ${who} will try again: ${line(event.error.message)}`];
     case 'delegation.finished':
       return [describeResult(who, event.result)];
+    case 'delegation.reused':
+      return [
+        `${paint.blue('↺')} ${who} reused${event.result.status === 'done' ? '' : `, ${event.result.status}`}`,
+      ];
     case 'signal.routed':
       return whole || isShownLive(event) ? describeSignal(event, whole) : [];
     case 'conflict.arbitrated': {

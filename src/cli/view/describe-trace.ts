@@ -16,6 +16,7 @@ export function describeHeading({ runId, team, scope, createdAt, ticket, events 
   return [
     `${paint.bold(`run ${line(runId)}`)}  ${paint.dim(facts)}`,
     ...labelled('ticket', [line(ticket, TICKET_LENGTH)]),
+    ...labelled('fork of', [started?.forkOf ?? '']),
     ...labelled('attached', [started?.attachments.join(', ') ?? '']),
     ...labelled('must', started?.constraints ?? []),
     ...labelled('route', [started?.route ?? '']),

@@ -1,44 +1,37 @@
 import { assertEvent } from 'xstate';
 import { emptyDraft } from '../coordinator-context.js';
 import { assign, enqueueActions } from '../coordinator-setup.js';
-import {
-  addDelegations,
-  advance,
-  amend,
-  type Delegation,
-  discardedKeys,
-  inputsOf,
-  isOpen,
-} from '../delegations.js';
+import { addDelegations, advance, amend, type Delegation, isOpen } from '../delegations.js';
 import { describeEscalation } from '../escalation.js';
+import { fillKept, reopenAffected } from '../forked-round.js';
+import { spawnSpecialist } from './spawn-specialist.js';
 import { findOpen, tellSpecialists, updateDelegations } from './update-delegations.js';
 
-export const startSpecialists = assign(({ context, self, spawn }) => {
-  const { node, assignment, envelope, round, draft } = context;
-  const { route } = envelope;
+export const startSpecialists = assign((args) => {
+  const { node, assignment, envelope, round, draft, notes, delegations: before } = args.context;
+  const { number, forked } = round;
   const planned = draft.plan?.digests ?? [];
-  const delegations = advance(
-    addDelegations(context.delegations, planned, { key: node.key, round: round.number, route }),
-  );
-  const before = delegations.slice(0, context.delegations.length);
-  const added = delegations.slice(before.length);
+  const setting = {
+    key: node.key,
+    round: number,
+    route: envelope.route,
+    attachments: assignment.task.attachments,
+  };
+  const waiting = addDelegations(before, planned, setting);
+  const all = advance(forked ? reopenAffected(fillKept(waiting, forked), number, []) : waiting);
+  const added = all.slice(before.length);
 
-  for (const [index, { digest, config }] of planned.entries()) {
+  for (const [index, { config }] of planned.entries()) {
     const work = added[index] as Delegation;
-    const earlier = [...assignment.earlier, ...discardedKeys(before, digest.handoff.to)];
-    spawn('specialist', {
-      id: work.id,
-      input: {
-        node: { ...node, key: work.key, path: [...node.path, work.id] },
-        parent: self,
-        brief: { digest, route, config, earlier },
-        outer: assignment,
-        inputs:
-          work.status === 'working' ? inputsOf(work, delegations, assignment.task.attachments) : undefined,
-      },
-    });
+    const replaces = forked?.kept.filter(({ id }) => id === work.id).map(({ key }) => key);
+    if (isOpen(work)) spawnSpecialist(args, { work, all, config, replaces });
   }
-  return { delegations, draft: emptyDraft, round: { ...round, peers: added.map(({ id }) => id) } };
+  return {
+    delegations: all,
+    draft: emptyDraft,
+    round: { ...round, peers: added.map(({ id }) => id) },
+    notes: forked ? { ...notes, early: [...notes.early, ...forked.signals] } : notes,
+  };
 });
 
 export const keepReturnedOutput = assign(({ context, event }) => {

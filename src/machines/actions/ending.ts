@@ -42,7 +42,11 @@ export const noteNoDigest = assign(({ context }) => {
   const last = rejections.slice(0, 4).map((rejection) => `${rejection.code}: ${rejection.message}`);
   return withStop(
     context,
-    stop('blocked', code, `No plan passed the gate in ${tries} tries. ${last.join(' ')}`),
+    stop(
+      'blocked',
+      code,
+      `No plan passed the gate in ${tries} ${tries === 1 ? 'try' : 'tries'}. ${last.join(' ')}`,
+    ),
   );
 });
 
@@ -83,9 +87,12 @@ export const withholdOutput = assign(({ event }) => {
 });
 
 export const rememberLessons = enqueueActions(({ context: { assignment, delegations }, enqueue }) => {
-  const lessons = delegations.map(({ key, digest, route, status, confidence, unmet, superseded }) => {
-    return { key, digest, route, status, confidence, unmet, superseded } as Lesson;
-  });
+  // A fork's origin has stored the lessons of the work that is reused.
+  const lessons = delegations
+    .filter(({ reused }) => !reused)
+    .map(({ key, digest, route, status, confidence, unmet, superseded }) => {
+      return { key, digest, route, status, confidence, unmet, superseded } as Lesson;
+    });
   const { team, task } = assignment;
   enqueue(notify({ type: 'remember', lessons: { team: team.name, ticket: task.ticket, lessons } }));
 });

@@ -21,7 +21,9 @@ export const clearDraft = assign({ draft: emptyDraft });
 
 export const keepPlan = assign(({ context, event }) => {
   assertEvent(event, 'digest.done');
-  return event.value.kind === 'plan' ? { draft: { ...context.draft, plan: event.value.plan } } : {};
+  if (event.value.kind !== 'plan') return {};
+  const assignment = { ...context.assignment, forkedRounds: undefined };
+  return { assignment, draft: { ...context.draft, plan: event.value.plan } };
 });
 
 /** A policy that hangs or cannot be reached has denied the plan. */
@@ -40,7 +42,9 @@ export const keepRejections = enqueueActions(({ context: { draft, round }, event
   const screened = draft.plan && { delegate: draft.plan.digests.map(({ digest }) => digest) };
   const { rejections, plan = screened as Json | undefined } = event;
   enqueue.assign({ draft: { tries: draft.tries + 1, rejections, refused: plan } });
-  enqueue(report({ type: 'digest.rejected', rejections, round: round.number + 1, plan }));
+  enqueue(
+    report({ type: 'digest.rejected', rejections, round: draft.forked?.number ?? round.number + 1, plan }),
+  );
 });
 
 export const acceptPlan = enqueueActions(({ context: { assignment, draft, round }, enqueue }) => {
@@ -49,10 +53,11 @@ export const acceptPlan = enqueueActions(({ context: { assignment, draft, round 
     const attachments = { ...assignment.task.attachments, ...draft.plan.attachments };
     enqueue.assign({ assignment: { ...assignment, task: { ...assignment.task, attachments } } });
   }
-  const number = round.number + 1;
-  enqueue.assign({
-    round: { ...emptyRound, number, spentOnRoute: round.spentOnRoute + 1, next: draft.plan.next },
-  });
+  const { forked } = draft;
+  const number = forked?.number ?? round.number + 1;
+  // All the rounds that a fork takes from its origin count as one.
+  const spentOnRoute = forked ? 1 : round.spentOnRoute + 1;
+  enqueue.assign({ round: { ...emptyRound, number, spentOnRoute, next: draft.plan.next, forked } });
   for (const { digest, substance, thin } of draft.plan.digests) {
     const id = delegationId(digest);
     enqueue(report({ type: 'digest.accepted', id, digest, substance, thin, round: number }));

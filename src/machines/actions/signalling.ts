@@ -3,7 +3,7 @@ import { allowsBroadcast } from '../../routes/envelope.js';
 import { admitSignal, type SignalState } from '../../signals/admit-signal.js';
 import { tallySignals } from '../../signals/gather-consensus.js';
 import { readSignals } from '../../signals/read-signals.js';
-import { type RoutedSignal, type Routing, signalLimits } from '../../signals/signal.js';
+import { APP, type RoutedSignal, type Routing, signalLimits } from '../../signals/signal.js';
 import type { Json } from '../../values/json.js';
 import type { RecordedSignal } from '../coordinator-events.js';
 import { type ActionArgs, assign, enqueueActions } from '../coordinator-setup.js';
@@ -11,6 +11,7 @@ import { amend, type Delegation, isOpen } from '../delegations.js';
 import { settleDisputes } from '../disputes.js';
 import { nextToArbitrate } from '../guards.js';
 import { notify, report } from '../notices.js';
+import { redoAffectedWork } from './forking.js';
 import { findOpen, updateDelegations } from './update-delegations.js';
 
 const FLOODED: Partial<Delegation> = {
@@ -44,6 +45,7 @@ export const routeSignal = enqueueActions((args) => {
     return enqueue.raise({ type: 'blocker.raised', key: sender, summary: signal.summary });
   const change = reason === 'flood' ? FLOODED : changeFor(work, signal, output);
   if (change) updateDelegations(args, amend(context.delegations, sender, change));
+  if (context.round.forked) enqueue(redoAffectedWork);
 });
 
 function changeFor(work: Delegation, signal: RoutedSignal, output: Json): Partial<Delegation> | undefined {
@@ -63,7 +65,10 @@ export const keepForNextPlan = assign(({ context: { notes }, event }) => {
 export const routeEarlySignals = enqueueActions((args) => {
   const { notes } = args.context;
   if (notes.early.length === 0) return;
-  const board = notes.early.reduce((state, signal) => passOn(args, state, signal).state, args.context.board);
+  const board = notes.early.reduce(
+    (state, signal) => passOn(args, state, signal, signal.from === APP ? undefined : signal.from).state,
+    args.context.board,
+  );
   args.enqueue.assign({ board, notes: { ...notes, early: [] } });
 });
 
@@ -81,8 +86,14 @@ function passOn(
     maxRecipients: envelope.maxRecipients,
     broadcast: allowsBroadcast(envelope.route),
   });
-  for (const id of admitted.recipients)
-    if (delegations.some((work) => work.id === id && isOpen(work))) enqueue.sendTo(id, signal);
+  for (const recipient of admitted.recipients) {
+    const work = delegations.findLast(({ id }) => id === recipient);
+    if (work && isOpen(work)) enqueue.sendTo(recipient, signal);
+    else if (work?.reused)
+      enqueue.assign({
+        round: ({ context: { round } }) => ({ ...round, unread: [...round.unread, { recipient, signal }] }),
+      });
+  }
   enqueue(reportRouting(admitted, senderId));
   return admitted;
 }

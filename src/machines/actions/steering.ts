@@ -13,7 +13,7 @@ export const keepCorrection = enqueueActions(({ context: { assignment, ending },
   const task = { ...assignment.task, corrections: [...assignment.task.corrections, text] };
   const shortfall = ending.shortfall?.code === 'deadline' ? ending.shortfall : undefined;
   enqueue.assign({
-    assignment: { ...assignment, task },
+    assignment: { ...assignment, task, forkedRounds: undefined },
     ending: { overBudget: ending.overBudget, shortfall },
   });
   enqueue(report({ type: 'run.steered', text, ...(commandId && { commandId }) }));

@@ -197,7 +197,7 @@ function consult<Given extends object>(
   return callUser(session, { team, name }, (toolkit) => call({ ...toolkit, ...clone(given) }));
 }
 
-function standingOutputs(results: Result[]): Json {
+export function standingOutputs(results: Result[]): Json {
   const standing = results.filter((result) => result.status === 'done' && !result.superseded);
   return Object.fromEntries(standing.map(({ id, output }) => [id, output as Json]));
 }

@@ -92,7 +92,7 @@ export function readDraft(
   };
 }
 
-function configOf({ specialists, coordinator }: TeamDefinition, name: string): SpecialistConfig {
+export function configOf({ specialists, coordinator }: TeamDefinition, name: string): SpecialistConfig {
   const { maxRetries = 0, timeoutMs, team } = specialists.get(name) ?? {};
   return {
     maxRetries,

@@ -15,6 +15,7 @@ import {
 import type { CoordinatorEvent } from '../../machines/coordinator-events.js';
 import type { Draft, Effect } from '../../machines/effects.js';
 import { type Escalation, isCritical } from '../../machines/escalation.js';
+import { ORIGIN_KEY } from '../../machines/forked-round.js';
 import { parentKey, type RunNode } from '../../machines/node.js';
 import type { Conclusion, Notice } from '../../machines/notices.js';
 import type { Outcome } from '../../machines/outcome.js';
@@ -23,7 +24,7 @@ import { hasChange } from '../../machines/version.js';
 import type { TeamLessons } from '../../recall/extract-entries.js';
 import { Mailbox } from '../../signals/mailbox.js';
 import { stamp } from '../../signals/parse-signal.js';
-import type { CheckedSignal } from '../../signals/signal.js';
+import { APP, type CheckedSignal } from '../../signals/signal.js';
 import type { Reason } from '../../values/error.js';
 import { MAX_DELEGATIONS } from '../../values/limits.js';
 import { boundCoordinator, type ChartListener, createRootNode } from './bind-charts.js';
@@ -44,8 +45,6 @@ export interface Step {
   commands: Command[];
 }
 
-/** The `from` of a signal that the app sent. */
-const APP = 'host';
 const TIME_BUDGET = 'timeMs';
 
 const UNACCEPTED = stop(
@@ -58,8 +57,9 @@ const RUN_WAITS: Reason = {
   message: 'The run waits for a person. This function runs again when it goes on.',
 };
 
-export function assignmentOf({ task, team, route, maxRoute }: RunConfig, version: number): Assignment {
-  return { task, team, startRoute: route, maxRoute, version, earlier: [] };
+export function assignmentOf({ task, team, route, maxRoute, fork }: RunConfig, version: number): Assignment {
+  const assignment = { task, team, startRoute: route, maxRoute, version, earlier: [] };
+  return fork ? { ...assignment, earlier: [ORIGIN_KEY], forkedRounds: fork.rounds } : assignment;
 }
 
 /**
@@ -180,7 +180,8 @@ export class Core implements ChartListener {
         return this.#report(notice.id === undefined ? path : [...path, notice.id], notice.event);
       case 'result': {
         const result = this.ledger.completeResult(notice.result);
-        return this.#report([...path, result.id], { type: 'delegation.finished', result });
+        const type = result.reused ? 'delegation.reused' : 'delegation.finished';
+        return this.#report([...path, result.id], { type, result });
       }
       case 'conclusion':
         return this.#conclude(notice.conclusion);
@@ -275,11 +276,13 @@ export class Core implements ChartListener {
   }
 
   #start(config: RunConfig, version: number): void {
-    const { task, team, route } = config;
+    const { task, team, route, fork } = config;
     this.#config = config;
     this.#version = version;
     this.#budget = config.budget;
     this.jobs.freeSlots = config.concurrency;
+    this.ledger.inherit(fork?.actions ?? {});
+    for (const { plan } of fork?.rounds ?? []) this.#interlock.recordGated(plan);
     const { ticket, constraints } = task;
     const attachments = Object.keys(task.attachments);
     this.#report([], {
@@ -290,6 +293,7 @@ export class Core implements ChartListener {
       constraints,
       route,
       ...(config.thread !== undefined && { thread: config.thread }),
+      ...(fork && { forkOf: fork.of }),
       ...this.#trace,
     });
     this.tellRoot({ type: 'run.begin', assignment: assignmentOf(config, version) });

@@ -1,6 +1,7 @@
 import type { Budget } from '../../machines/budget.js';
 import type { Stop } from '../../machines/coordinator-context.js';
 import type { TeamConfig } from '../../machines/effects.js';
+import type { ForkedRound } from '../../machines/forked-round.js';
 import type { Action, Question } from '../../machines/outcome.js';
 import type { Task } from '../../machines/task.js';
 import type { Route } from '../../routes/route.js';
@@ -11,6 +12,21 @@ import type { Usage } from '../../values/usage.js';
 
 /** Raise it, and migrate in `read-journal.ts`, when the shape of an entry changes. */
 export const JOURNAL_FORMAT = 2;
+
+/** An action, with the names from the root team down to the specialist that took it. */
+export interface TakenAction {
+  action: Action;
+  specialist: string | undefined;
+}
+
+/** What a fork takes from its origin. It is a copy, so the fork outlives the origin. */
+export interface ForkConfig {
+  /** The origin's id. */
+  of: string;
+  rounds: ForkedRound[];
+  /** By the key of kept work, or under `ORIGIN_KEY`. */
+  actions: Record<string, TakenAction[]>;
+}
 
 /** All that a replay needs to know of a run before its first effect. */
 export interface RunConfig {
@@ -23,6 +39,7 @@ export interface RunConfig {
   budget: Budget;
   concurrency: number;
   metadata?: Json;
+  fork?: ForkConfig;
   thread?: string;
   /** When the thread's last turn began. This one is listed after it, whatever the clocks say. */
   previousTurnAt?: number;

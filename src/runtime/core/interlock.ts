@@ -26,6 +26,11 @@ export class Interlock {
     }
   }
 
+  /** A fork's plans passed the gate before it started, and its first entry records them. */
+  recordGated(plan: PassedPlan): void {
+    this.#stages.set(plan, 'gated');
+  }
+
   /** Whether an effect may start. A digest serves the first delegation that presents it, and no other. */
   admit(effect: Effect, key: string): boolean {
     switch (effect.name) {

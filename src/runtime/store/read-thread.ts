@@ -45,7 +45,8 @@ export async function joinThread(store: Store, config: RunConfig): Promise<RunCo
     if (characters > HISTORY_LIMITS.characters && history.length > 0) break;
     history.unshift(...messages);
   }
-  return { ...config, task: { ...task, history }, previousTurnAt: turns[0]?.createdAt };
+  // A fork answers the same question as its origin, so it keeps the history that the origin had.
+  return { ...config, task: config.fork ? task : { ...task, history }, previousTurnAt: turns[0]?.createdAt };
 }
 
 function messagesOf({ runId, status, events }: RunUpdate): HistoryMessage[] {

@@ -17,7 +17,7 @@ export function assertCompletedMeetsBar(events: Events): void {
         [...(standing.get(place)?.values() ?? [])].filter(({ superseded }) => !superseded);
       if (event.type === 'delegation.started') {
         standing.delete(place);
-      } else if (event.type === 'delegation.finished') {
+      } else if (event.type === 'delegation.finished' || event.type === 'delegation.reused') {
         if (event.result.status === 'done') requireBar(event, reported());
         const team = teamOf(event);
         standing.set(team, (standing.get(team) ?? new Map()).set(event.result.id, event.result));

@@ -1,9 +1,10 @@
 import { isDeeper, ROUTES, type Route } from '../../routes/route.js';
-import type { RunConfig } from '../../runtime/core/entry.js';
+import type { ForkConfig, RunConfig } from '../../runtime/core/entry.js';
 import { defineTeam, type TeamDefinition } from '../../runtime/team-definition.js';
 import { MAX_TEAM_DEPTH } from '../../values/limits.js';
 import type { ScriptedTeam } from '../script/scripted-team.js';
 import { Script } from './script.js';
+import { scriptedFork } from './scripted-fork.js';
 
 /** A team, and how its run begins. */
 export interface Setup {
@@ -14,13 +15,14 @@ export interface Setup {
   lent?: string;
   /** The depth of the deepest team whose deviations are all tried. At -1, none are. */
   depth: number;
+  fork?: ForkConfig;
 }
 
 /** A chart that never lets a run end must not hang the search. */
 export const MAX_STEPS = 5000;
 export const TOKEN_BUDGET = 1e12;
 
-export function configOf({ script: { scripted }, route, maxRoute }: Setup): RunConfig {
+export function configOf({ script: { scripted }, route, maxRoute, fork }: Setup): RunConfig {
   const { team, task } = scripted;
   const budget = { totalTokens: TOKEN_BUDGET, delegations: MAX_STEPS };
   return {
@@ -32,6 +34,7 @@ export function configOf({ script: { scripted }, route, maxRoute }: Setup): RunC
     maxRoute,
     budget,
     concurrency: MAX_STEPS,
+    ...(fork && { fork }),
   };
 }
 
@@ -70,6 +73,7 @@ export function lentSetups(scripted: ScriptedTeam): Setup[] {
   return [
     ...ROUTES.map((route) => setup(lent, equipped, 0, route)),
     { ...setup(lent, equipped, 0, 'fast'), maxRoute: 'fast' },
+    { ...setup('a run to fork', equipped, -1), fork: scriptedFork(first, second) },
     setup('a nested team', teamOf({ [first]: nest(1) }, { verify: unused }), 1),
     setup('teams nested past the limit', teamOf({ [first]: nest(1), [second]: nest(MAX_TEAM_DEPTH) }), -1),
   ];
