@@ -24,8 +24,9 @@ export function withoutPaths(message: string): string {
 
 /** A stated level or an HTTP status decides. Only without both do words such as "failed" count. */
 export function readLevel(row: Pick<Row, 'level' | 'status'>, message: string): Level {
+  const stated = Number.parseFloat(row.status?.normalize('NFKC') ?? '');
   const status =
-    /^[1-5]\d\d\b/.exec(row.status ?? '')?.[0] ??
+    /^[1-5]\d\d$/.exec(String(stated))?.[0] ??
     STATUS_PLACES.map((place) => place.exec(message)?.[1]).find(Boolean);
   // The quoted parts of an access log's line are the client's words too.
   const text = withoutPaths(status ? message.replace(/"[^"]*"/g, '') : message);

@@ -33,7 +33,10 @@ export const LEVEL = /\b(TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|SEVERE|
 
 /** Splits CSV, JSON, JSON lines or plain text into rows. The content decides which, not the file's name. */
 export function readRows(saved: string): Row[] {
-  const text = saved.replace(/^\uFEFF/, '').replace(/\r\r?\n|\r/g, '\n');
+  const text = saved
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\r?\n|\r/g, '\n')
+    .replace(/^```\w*$/gm, '');
   const list = findList(parseJson(text));
   if (list) return list.map((entry, index) => toRow(flatten(entry), index + 1));
   const lines = text.split('\n');

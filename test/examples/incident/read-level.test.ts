@@ -31,6 +31,17 @@ test.each([
   );
 });
 
+test.each(['503.0', '5.03E+02', '５０３', '503 Service Unavailable'])(
+  'the status %s is a failure',
+  (status) => {
+    expect(read(`time,path,status\n${TIME},/cart,${status}`)).toMatchObject([{ level: 'error' }]);
+  },
+);
+
+test('a Markdown fence around a log is no part of a message', () => {
+  expect(read(`\`\`\`log\n${TIME} GET /cart 200\n\`\`\``)).toMatchObject([{ message: 'GET /cart 200' }]);
+});
+
 test('a stated error counts whatever the status', () => {
   expect(read(`${TIME} ERROR bad signature status=200`)).toMatchObject([{ level: 'error' }]);
 });
