@@ -15,7 +15,7 @@ interface Args {
   event: CoordinatorEvent;
 }
 
-const MAX_TRIES = 3;
+export const MAX_TRIES = 3;
 
 /** The index of the next conflict that this round has to arbitrate, or -1. Conflicts go in the order they were raised. */
 export function nextToArbitrate({ notes, round, envelope, assignment }: CoordinatorContext): number {

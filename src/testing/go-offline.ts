@@ -7,7 +7,7 @@ import { SignalboxError } from '../values/error.js';
  * Until `end`, whatever tries to reach a server or start a program throws, so that no model is paid by surprise.
  * It guards against an accident, and is no sandbox. `write` is for connections that were open already.
  */
-export function goOffline(): { wasTried(): boolean; end(): void } {
+export function goOffline(): { refuse(): never; wasTried(): boolean; end(): void } {
   let tried = false;
   const refuse = () => {
     tried = true;
@@ -33,6 +33,7 @@ export function goOffline(): { wasTried(): boolean; end(): void } {
   });
   syncBuiltinESMExports();
   return {
+    refuse,
     wasTried: () => tried,
     end() {
       for (const restore of restores) restore();

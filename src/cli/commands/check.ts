@@ -1,30 +1,21 @@
-import { createReadStream } from 'node:fs';
-import { definitionOf, type TeamDefinition } from '../../runtime/team-definition.js';
-import { goOffline } from '../../testing/go-offline.js';
-import { checkPaths, isRefusal, type PathReport, unreached } from '../../testing/paths/check-paths.js';
-import {
-  hasFunction,
-  REAL_FUNCTIONS,
-  type RealFunction,
-  readScriptedTeam,
-  type ScriptedTeam,
-  type ScriptOptions,
-  teamsWithin,
-} from '../../testing/script/scripted-team.js';
-import { toReason } from '../../values/error.js';
-import { isRecord } from '../../values/json.js';
+import { definitionOf } from '../../runtime/team-definition.js';
+import { checkPaths } from '../../testing/paths/check-paths.js';
+import { REAL_FUNCTIONS, type RealFunction } from '../../testing/script/scripted-team.js';
 import { checkOpenRuns } from '../check-open-runs.js';
+import { checkOffline, checkOnline, functionsOf, hasTask, script } from '../checking/check-functions.js';
+import { describeCheck, hasFault } from '../checking/describe-check.js';
+import { readSamples } from '../checking/read-samples.js';
 import { defineCommand, usageError } from '../command.js';
-import { readText } from '../input/decode-text.js';
 import { loadTeam } from '../load-team.js';
 import { storeFlag, withStore } from '../open-store.js';
 import { print } from '../print.js';
 
 export const check = defineCommand({
   usage: 'check TEAM_FILE',
-  description: `Runs every coordination path with scripted functions, and prints the coverage. Then it runs the
-paths again for each of your verify, arbitrate, synthesize and policy (and digest, given a task), calling that
-one for real, offline: one that reaches for the network or another program is skipped. No specialist is called.`,
+  description: `Runs every coordination path with each of your verify, arbitrate, synthesize and policy (and digest,
+given a task) called for real, offline: one that reaches for a model, the network or another program is skipped.
+No specialist is called. It fails for a function that throws, a digest that names what does not exist or never
+stops planning, and a team that cannot complete. The first line says what was checked and what was not.`,
   maxArgs: 1,
   flags: {
     real: {
@@ -34,7 +25,7 @@ one for real, offline: one that reaches for the network or another program is sk
     task: { value: 'TEXT', help: 'The ticket. Default: a made-up one' },
     samples: {
       value: 'FILE',
-      help: 'JSON with a "task", and "outputs" by specialist, for the real functions',
+      help: 'A recording of a run, or JSON with a "task", and "outputs" by specialist',
     },
     'open-runs': { help: 'In place of the paths: list the stored open runs that this code could not finish' },
     store: storeFlag,
@@ -49,64 +40,23 @@ one for real, offline: one that reaches for the network or another program is sk
     }
     if (flags.store) throw usageError('--store needs --open-runs.');
     const named = flags.real === undefined ? undefined : readNames(flags.real);
-    const samples = { ...(await readSamples(flags.samples)), ...(flags.task && { task: flags.task }) };
     const team = definitionOf(await loadTeam(file));
-    const withReal = (real: RealFunction[]) => {
-      try {
-        return readScriptedTeam(team, { ...samples, real });
-      } catch (error) {
-        throw usageError(
-          toReason(error, '').message.replace('the option `task`', '--task or --samples'),
-          error,
-        );
-      }
+    const samples = {
+      ...(flags.samples !== undefined && (await readSamples(flags.samples, team))),
+      ...(flags.task && { task: flags.task }),
     };
     const absent = named?.find((name) => !functionsOf(team).includes(name));
     if (absent) throw usageError(`--real names ${absent}, and the team has none.`);
-    const chosen = named && withReal(named);
+    if (named?.includes('digest') && !hasTask(samples))
+      throw usageError('A real digest needs a real task: give --task or --samples.');
 
-    const report = await checkPaths(withReal([]));
-    printCoverage(team, report);
-    const failures = [...report.failures];
-    if (chosen && named.length > 0) failures.push(...(await checkOnline(chosen)));
-    for (const name of named ? [] : functionsOf(team)) {
-      if (name !== 'digest' || samples.task !== undefined)
-        failures.push(...(await checkOffline(withReal([name]))));
-      else print('Your digest: not called. Give it a task with --task or --samples.');
-    }
-
-    const [shortest] = failures.sort((a, b) => a.branches - b.branches || a.length - b.length);
-    if (shortest) print(`\nThe shortest failing path:\n${shortest.message}`);
-    return shortest || unreached(report).length > 0 ? 1 : 0;
+    const charts = await checkPaths(script(team, samples, []));
+    const passes = await (named ? checkOnline(team, samples, named) : checkOffline(team, samples));
+    const found = { team, passes, charts, isChosen: named !== undefined };
+    print(describeCheck(found).join('\n'));
+    return hasFault(found) ? 1 : 0;
   },
 });
-
-/** Each path may cost a call to a model, so a refusal of made-up data ends the check. */
-async function checkOnline(scripted: ScriptedTeam): Promise<PathReport['failures']> {
-  const report = await checkPaths(scripted, { givesUp: ({ failures }) => failures.some(isRefusal) });
-  return printReal(scripted.real, report);
-}
-
-/** Nobody asked for this function to be called, so what keeps it from being checked is no fault. */
-async function checkOffline(scripted: ScriptedTeam): Promise<PathReport['failures']> {
-  const { real } = scripted;
-  const offline = goOffline();
-  const report = await checkPaths(scripted, { givesUp: offline.wasTried }).finally(offline.end);
-  const refusal = report.failures.find(isRefusal);
-  const failures = report.failures.filter((failure) => !isRefusal(failure));
-  if (offline.wasTried()) {
-    print(
-      `Your ${real}: not checked, since it reaches outside this process. Allow that with --real ${real}.`,
-    );
-  } else if (refusal && failures.length === 0) {
-    print(`Your ${real}: not checked, since it refuses made-up data. Give it real data with --samples.`);
-    print(`  ${refusal.message.split('\n')[0]}`);
-  } else return printReal(real, { ...report, failures });
-  return [];
-}
-
-const functionsOf = (team: TeamDefinition) =>
-  REAL_FUNCTIONS.filter((name) => teamsWithin(team).some((one) => hasFunction(one, name)));
 
 function readNames(text: string): RealFunction[] {
   if (text === 'none') return [];
@@ -116,41 +66,3 @@ function readNames(text: string): RealFunction[] {
     throw usageError(`--real takes none, or any of ${REAL_FUNCTIONS.join(', ')}; not "${given}".`);
   });
 }
-
-async function readSamples(file: string | undefined): Promise<ScriptOptions> {
-  if (file === undefined) return {};
-  let samples: unknown;
-  try {
-    samples = JSON.parse((await readText(createReadStream(file), file, 'attachments')) ?? '');
-  } catch (error) {
-    throw usageError(`--samples could not read ${file} as JSON: ${toReason(error, '').message}`, error);
-  }
-  if (isRecord(samples)) {
-    const { task, outputs = {}, ...others } = samples;
-    if (isRecord(outputs) && Object.keys(others).length === 0) return { task, outputs } as ScriptOptions;
-  }
-  throw usageError(`${file} must hold an object with a "task", "outputs" by specialist, or both.`);
-}
-
-function printCoverage({ config }: TeamDefinition, report: PathReport): void {
-  print(`${config.name}: ${tally(report)}`);
-  for (const kind of ['states', 'transitions'] as const) {
-    const [all, reached, alone] = [
-      report.all[kind].size,
-      report.reached[kind].size,
-      report.reachedAlone[kind].size,
-    ];
-    const lent =
-      reached > alone ? `, ${reached - alone} of them with stand-ins for what this team lacks` : '';
-    print(`  ${kind.padEnd(11)}  ${reached}/${all} (${Math.floor((100 * reached) / all)}%)${lent}`);
-  }
-  for (const name of unreached(report)) print(`  not reached: ${name}`);
-}
-
-function printReal(names: readonly RealFunction[], report: PathReport): PathReport['failures'] {
-  print(`Your ${names.join(', ')}: ${tally(report)}`);
-  return report.failures;
-}
-
-const tally = ({ paths, failures }: PathReport) =>
-  failures.length > 0 ? `${failures.length} of ${paths} paths failed` : `${paths} paths passed`;

@@ -78,7 +78,7 @@ const echoes: Move = ({ call }) => {
 
 const finishes: Move = ({ call, scripted }) => {
   const name = call.args.digest?.handoff.to ?? '';
-  call.end(scripted.outputOf([...call.replaced.lineage, name]));
+  call.end(scripted.outputOf([...call.replaced.lineage, name], call.args.path));
   return 'finishes';
 };
 
@@ -150,7 +150,8 @@ export const callMoves: Record<TeamFunction['name'], Move[]> = {
     throws,
   ],
   synthesize: [
-    (args) => returns('returns', args.scripted.outputOf(args.call.replaced.lineage))(args),
+    (args) =>
+      returns('returns', args.scripted.outputOf(args.call.replaced.lineage, args.call.args.path))(args),
     spends,
     asks,
     throws,

@@ -1,5 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import * as z from 'zod/mini';
+import { coordinatorMachine } from '../../machines/coordinator.js';
 import type { Status } from '../../machines/outcome.js';
 import { ROUTES } from '../../routes/route.js';
 import type { AnyTeam } from '../../runtime/create-team.js';
@@ -7,7 +8,17 @@ import { count } from '../../runtime/run-options.js';
 import { definitionOf } from '../../runtime/team-definition.js';
 import { SignalboxError, toReason } from '../../values/error.js';
 import { explainMissingPeer } from '../../values/optional-peer.js';
-import { readOptions, readScriptedTeam, type ScriptOptions, scriptFields } from '../script/scripted-team.js';
+import { findIncompletion } from '../paths/check-completion.js';
+import { markChart } from '../paths/coverage.js';
+import { recoveryPaths } from '../paths/find-paths.js';
+import { runPath } from '../paths/run-path.js';
+import {
+  readOptions,
+  readScriptedTeam,
+  type ScriptedTeam,
+  type ScriptOptions,
+  scriptFields,
+} from '../script/scripted-team.js';
 import { RandomRun, type Scenario } from './random-run.js';
 
 /** How to explore. */
@@ -39,7 +50,8 @@ const fields = {
 /**
  * Runs your team with scripted functions, in seeded random orders of arrival, with failures, timeouts,
  * questions, budgets, crashes and cancellation. Rejects with `exploration-failed` and the shrunk steps when a
- * run breaks an invariant, loses a signal or does not end, or a real function throws. Needs `fast-check`.
+ * run breaks an invariant, loses a signal or does not end, when a real function throws, when a real `digest`
+ * names what does not exist or never stops planning, and when no run can complete. Needs `fast-check`.
  *
  * @example
  * const { statuses } = await exploreTeam(team, { runs: 200, real: ['synthesize'] });
@@ -78,7 +90,10 @@ export async function exploreChart(
       ? { seed: Number(replaySeed), path: path.join(':'), numRuns: 1, endOnFailure: true }
       : { seed, numRuns: runs },
   );
-  if (!details.failed) return { runs: details.numRuns, statuses };
+  if (!details.failed) {
+    if (scripted.real.length > 0 && !replay) await checkQuietRuns(chart ?? coordinatorMachine, scripted);
+    return { runs: details.numRuns, statuses };
+  }
 
   const message = [
     toReason(details.errorInstance, '').message,
@@ -86,6 +101,18 @@ export async function exploreChart(
     `Run it again with the option replay: '${details.seed}:${details.counterexamplePath}'`,
   ];
   throw new SignalboxError('exploration-failed', message.join('\n'), { cause: details.errorInstance });
+}
+
+/** Random runs are seldom free of trouble for long, so they cannot show that planning stops or that a run completes. */
+async function checkQuietRuns(chart: AnyStateMachine, scripted: ScriptedTeam): Promise<void> {
+  const marked = markChart(chart).chart;
+  try {
+    for (const path of recoveryPaths(marked, scripted)) await runPath(marked, path);
+    const found = await findIncompletion(marked, scripted);
+    if (found && !found.mayBeData) throw new Error(found.message);
+  } catch (cause) {
+    throw new SignalboxError('exploration-failed', toReason(cause, '').message, { cause });
+  }
 }
 
 function scenarios(fc: FastCheck) {

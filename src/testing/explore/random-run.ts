@@ -10,7 +10,7 @@ import { createTeamLogic } from '../../runtime/team-logic.js';
 import type { Signal } from '../../signals/signal.js';
 import { SignalboxError } from '../../values/error.js';
 import { manualClock } from '../manual-clock.js';
-import { callReal } from '../script/call-real.js';
+import { RealCalls } from '../script/real-calls.js';
 import { replaceFunctions, type TeamFunction } from '../script/replace-functions.js';
 import type { ScriptedTeam } from '../script/scripted-team.js';
 import { settle } from '../settle.js';
@@ -50,6 +50,7 @@ export class RandomRun {
   readonly #logic: AnyStateMachine;
   readonly #store: Store;
   readonly #monitor: RunMonitor;
+  readonly #real: RealCalls;
   readonly #clock = manualClock();
   readonly #histories = new Map<string, CallHistory>();
   readonly #realCalls = new Set<Promise<unknown>>();
@@ -73,6 +74,7 @@ export class RandomRun {
     this.#scenario = scenario;
     this.#store = team.store;
     this.#monitor = new RunMonitor(scenario.concurrency);
+    this.#real = new RealCalls(scripted, this.#noteFault);
     this.#logic = createTeamLogic({ ...team, concurrency: scenario.concurrency }, chart && bindCharts(chart));
   }
 
@@ -107,7 +109,10 @@ export class RandomRun {
   }
 
   #start(input: object): void {
-    const onEvent = (event: RunEvent) => this.#monitor.hear(event);
+    const onEvent = (event: RunEvent) => {
+      this.#monitor.hear(event);
+      this.#real.hear(event);
+    };
     const { context } = this.#scripted;
     this.#actor = createActor(this.#logic, { input: { ...input, clock: this.#clock, context, onEvent } });
     this.#actor.subscribe({ error: this.#noteFault });
@@ -120,7 +125,7 @@ export class RandomRun {
 
   #call(replaced: TeamFunction, args: FakeCallArgs): Promise<unknown> {
     if (replaced.name !== 'execute' && this.#scripted.real.includes(replaced.name)) {
-      const call = callReal(replaced.name, replaced.original, args, this.#noteFault);
+      const call = this.#real.call(replaced, args);
       const ended: Promise<unknown> = call.catch(() => {}).then(() => this.#realCalls.delete(ended));
       this.#realCalls.add(ended);
       return call;

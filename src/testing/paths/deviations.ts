@@ -86,7 +86,7 @@ const overspend = (job: Job) =>
   });
 
 /** The calls stop when they are asked to. */
-const steer = ({ running }: Position) => [
+export const steer = ({ running }: Position) => [
   correction,
   ...running
     .filter(({ effect }) => !usesStore(effect) && effect.name !== 'backoff')

@@ -1,16 +1,11 @@
 import type { AnyStateMachine } from 'xstate';
+import { defaultRouteOf } from '../script/plan-watch.js';
 import type { ScriptedTeam } from '../script/scripted-team.js';
 import { deviations } from './deviations.js';
 import { DryRun } from './dry-run.js';
+import { earlyTrouble, laterRounds } from './later-rounds.js';
 import { configOf, lentSetups, MAX_STEPS, ownSetups, type Setup } from './list-setups.js';
-import { type Deviation, done, type Position, positionOf, stepsOf } from './step.js';
-
-/** A deviation, and the id of the position at which it happens. */
-export interface Branch {
-  deviation: Deviation;
-  at: string;
-  text: string;
-}
+import { type Branch, done, firstWorkOf, type Position, positionOf, stepsOf } from './step.js';
 
 /** One way from a run's start to its end. All goes well except at its branches. */
 export interface Path {
@@ -40,7 +35,45 @@ export function findPaths(chart: AnyStateMachine, scripted: ScriptedTeam): Path[
   const own = keepNew(ownSetups(scripted), ({ setup, branches, end }) =>
     [branches.at(-1)?.text, end].map((goal) => `${setup.route}: ${goal}`),
   );
-  return scripted.real.length > 0 ? own : [...own, ...keepNew(lentSetups(scripted), () => [])];
+  if (scripted.real.length === 0) return [...own, ...keepNew(lentSetups(scripted), () => [])];
+  const later = laterRounds(scripted.real.includes('digest'));
+  const usual = usualSetups(scripted).slice(0, 1);
+  return [
+    ...own,
+    ...usual.flatMap((setup) => later.flatMap((branches) => search(chart, setup, branches))),
+    ...recoveryPaths(chart, scripted),
+  ];
+}
+
+/**
+ * Shows whether a real `digest` stops planning after something has gone wrong. The round that went wrong is
+ * given back, so that the digest has all of a run's rounds after it.
+ */
+export function recoveryPaths(chart: AnyStateMachine, scripted: ScriptedTeam): Path[] {
+  if (!scripted.real.includes('digest')) return [];
+  return usualSetups(scripted)
+    .slice(0, 2)
+    .map((setup): Setup => ({ ...setup, lent: 'one more round', hasExtraRound: true }))
+    .flatMap((setup) => earlyTrouble.flatMap((branches) => search(chart, setup, branches)));
+}
+
+/** The paths on which all goes well, the default route first. With a real digest they keep the team's budget of delegations. */
+export function plainPaths(chart: AnyStateMachine, scripted: ScriptedTeam): Path[] {
+  const delegations = scripted.real.includes('digest')
+    ? scripted.team.defaults.budget?.delegations
+    : undefined;
+  const limited = Number.isFinite(delegations) && { delegations };
+  return usualSetups(scripted).flatMap((setup) => search(chart, { ...setup, ...limited }));
+}
+
+/** A setup for each route that the team may start on, the default first. They try no deviations of their own. */
+function usualSetups(scripted: ScriptedTeam): Setup[] {
+  const { maxRoute = 'deep' } = scripted.team.config;
+  const isDefault = ({ route }: Setup) => Number(route === defaultRouteOf(scripted.team));
+  return ownSetups(scripted)
+    .filter((setup) => setup.maxRoute === maxRoute)
+    .map((setup) => ({ ...setup, depth: -1 }))
+    .sort((a, b) => isDefault(b) - isDefault(a));
 }
 
 /** The path with these branches, and every path that branches again after them. */
@@ -73,7 +106,9 @@ function search(chart: AnyStateMachine, setup: Setup, branches: Branch[] = []): 
 
 /** Removes the next branch from `ahead` and returns it with its steps, if this is its position. */
 export function takeBranch(ahead: Branch[], position: Position) {
-  const steps = ahead[0]?.at === position.id && stepsOf(ahead[0].deviation, position);
+  const [next] = ahead;
+  const isHere = next?.at === position.id || next?.at === firstWorkOf(position.round);
+  const steps = next && isHere && stepsOf(next.deviation, position);
   return steps ? { ...ahead.shift(), steps } : undefined;
 }
 

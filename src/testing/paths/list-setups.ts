@@ -1,6 +1,7 @@
 import { isDeeper, ROUTES, type Route } from '../../routes/route.js';
 import type { ForkConfig, RunConfig } from '../../runtime/core/entry.js';
 import { defineTeam, type TeamDefinition } from '../../runtime/team-definition.js';
+import { clone } from '../../values/json.js';
 import { MAX_TEAM_DEPTH } from '../../values/limits.js';
 import type { ScriptedTeam } from '../script/scripted-team.js';
 import { Script } from './script.js';
@@ -16,19 +17,32 @@ export interface Setup {
   /** The depth of the deepest team whose deviations are all tried. At -1, none are. */
   depth: number;
   fork?: ForkConfig;
+  /** The run's budget of delegations. Default: more than a path can use. */
+  delegations?: number;
+  /** The deepest route has one round more than the team gives it. */
+  hasExtraRound?: true;
 }
 
 /** A chart that never lets a run end must not hang the search. */
 export const MAX_STEPS = 5000;
 export const TOKEN_BUDGET = 1e12;
 
-export function configOf({ script: { scripted }, route, maxRoute, fork }: Setup): RunConfig {
+export function configOf({
+  script: { scripted },
+  route,
+  maxRoute,
+  delegations = MAX_STEPS,
+  hasExtraRound,
+  fork,
+}: Setup): RunConfig {
   const { team, task } = scripted;
-  const budget = { totalTokens: TOKEN_BUDGET, delegations: MAX_STEPS };
+  const budget = { totalTokens: TOKEN_BUDGET, delegations };
+  const config = clone(team.config);
+  if (hasExtraRound) config.envelopes[maxRoute].maxRounds++;
   return {
     runId: 'path',
     scope: '',
-    team: team.config,
+    team: config,
     task,
     route,
     maxRoute,

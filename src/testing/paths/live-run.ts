@@ -11,9 +11,9 @@ import { Runner } from '../../runtime/runner/runner.js';
 import type { TeamDefinition } from '../../runtime/team-definition.js';
 import { SignalboxError } from '../../values/error.js';
 import { manualClock } from '../manual-clock.js';
-import { callReal } from '../script/call-real.js';
+import { type RealArgs, RealCalls } from '../script/real-calls.js';
 import { replaceFunctions } from '../script/replace-functions.js';
-import type { RealFunction, ScriptedTeam } from '../script/scripted-team.js';
+import type { ScriptedTeam } from '../script/scripted-team.js';
 import { settle } from '../settle.js';
 import { noCoverage, recordCoverage } from './coverage.js';
 import { done, type Step } from './step.js';
@@ -45,6 +45,7 @@ class ScriptedBackend extends LocalBackend {
 export class LiveRun {
   readonly events: RunEvent[] = [];
   readonly reached = noCoverage();
+  readonly real: RealCalls;
   readonly #chart: AnyStateMachine;
   readonly #config: RunConfig;
   readonly #team: TeamDefinition;
@@ -53,16 +54,15 @@ export class LiveRun {
   #process: { core: Core; backend: ScriptedBackend; runner: Runner };
   #fault: unknown;
 
-  constructor(chart: AnyStateMachine, { team, context }: ScriptedTeam, config: RunConfig) {
+  constructor(chart: AnyStateMachine, scripted: ScriptedTeam, config: RunConfig) {
     this.#chart = chart;
     this.#config = config;
-    this.#context = context;
+    this.#context = scripted.context;
+    this.real = new RealCalls(scripted, this.#noteFault);
     // A path performs only the calls of real functions, so no other reaches these.
     this.#team = replaceFunctions(
-      team,
-      ({ name, original }) =>
-        (args) =>
-          callReal(name as RealFunction, original, args, this.#noteFault),
+      scripted.team,
+      (replaced) => (args: RealArgs) => this.real.call(replaced, args),
     );
     this.#process = this.#open({ start: config });
   }
@@ -111,7 +111,10 @@ export class LiveRun {
   };
 
   #open(request: RunRequest, onError = this.#noteFault) {
-    const onEvent = (event: RunEvent) => this.events.push(event);
+    const onEvent = (event: RunEvent) => {
+      this.events.push(event);
+      this.real.hear(event);
+    };
     const options = { runId: this.#config.runId, context: this.#context, clock: this.#clock, onEvent };
     const backend = new ScriptedBackend(this.#team, {
       ...prepareRun(this.#team, 'A path.', options),

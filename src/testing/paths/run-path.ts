@@ -6,6 +6,7 @@ import { usesStore } from '../../runtime/core/commands.js';
 import { SignalboxError, toReason } from '../../values/error.js';
 import { assertInvariants } from '../invariants/assert-invariants.js';
 import { RealFunctionError } from '../script/call-real.js';
+import type { RealCalls } from '../script/real-calls.js';
 import type { Coverage } from './coverage.js';
 import { describePath, type Path, takeBranch } from './find-paths.js';
 import { configOf, MAX_STEPS } from './list-setups.js';
@@ -29,12 +30,12 @@ export async function runPath(
   chart: AnyStateMachine,
   path: Path,
   refusal?: string,
-): Promise<PathRun & { reached: Coverage }> {
+): Promise<PathRun & { reached: Coverage; real: RealCalls }> {
   const live = new LiveRun(chart, path.setup.script.scripted, configOf(path.setup));
   const story: string[] = [];
   try {
     await walk(path, live, story);
-    return { outcome: checkEnd(path, live), events: live.events, reached: live.reached };
+    return { outcome: checkEnd(path, live), events: live.events, reached: live.reached, real: live.real };
   } catch (error) {
     const steps = story.slice(0, 100).map((step, index) => `  ${index + 1}. ${step}`);
     const unsure = error instanceof RealFunctionError && mayBeRefusal(error, path, refusal);
@@ -83,9 +84,9 @@ async function walk(
     const branch = takeBranch(ahead, at);
     const isReal = script.isReal(job);
     const name = script.nameOf(job);
-    story.push(
-      branch?.text ?? (isReal && script.callsUser(job) ? `your ${name} is called` : `${name} finishes`),
-    );
+    const isPlayed = script.scripted.playsPlans && job.effect.name === 'digest';
+    const called = `${isPlayed ? 'the recorded' : 'your'} ${name} is called`;
+    story.push(branch?.text ?? (isReal && script.callsUser(job) ? called : `${name} finishes`));
     const runsCode = isReal || usesStore(job.effect);
     for (const step of branch?.steps ?? [
       runsCode ? await live.perform(job) : done(job, script.valueOf(job)),

@@ -70,7 +70,7 @@ export class Script {
       case 'store':
         return { stored: effect.args.keys.length };
       case 'execute':
-        return this.scripted.outputOf([...node.lineage, effect.args.digest.handoff.to]);
+        return this.scripted.outputOf([...node.lineage, effect.args.digest.handoff.to], node.path);
       case 'verify':
         return { unmet: [] };
       case 'arbitrate':
@@ -83,7 +83,7 @@ export class Script {
           ({ status, superseded }) => status === 'done' && !superseded,
         );
         const output = team.coordinator.synthesize
-          ? this.scripted.outputOf(node.lineage)
+          ? this.scripted.outputOf(node.lineage, node.path)
           : Object.fromEntries(standing.map((result) => [result.id, result.output]));
         return { output, needsPolicy: team.policies.length > 0 };
       }

@@ -1,4 +1,4 @@
-import { type CheckedSignal, signalLimits } from '../../signals/signal.js';
+import { type CheckedSignal, type Confidence, signalLimits } from '../../signals/signal.js';
 import { type Deviation, done, failed, type Position, say, scripts, send, timedOut } from './step.js';
 
 const on: Deviation['on'] = ['execute'];
@@ -57,6 +57,9 @@ export const allFail: Deviation = {
 
 export const handsOff = sends('hands off early', () => [{ type: 'signal.handoff', summary }]);
 
+export const signalsConfidence = (level: Confidence) =>
+  sends(`signals the confidence "${level}"`, () => [{ type: 'signal.confidence', level, summary }]);
+
 const failsWithRetry = (text: string, next?: Deviation[]): Deviation => ({
   text,
   on,
@@ -97,9 +100,7 @@ export const specialistDeviations: Deviation[] = [
     attention(position, 'An update.'),
   ]),
   sends('signals to all', () => [{ type: 'signal.attention', to: 'all', summary }]),
-  ...(['high', 'low', 'blocker'] as const).map((level) =>
-    sends(`signals the confidence "${level}"`, () => [{ type: 'signal.confidence', level, summary }]),
-  ),
+  ...(['high', 'low', 'blocker'] as const).map(signalsConfidence),
   sends('raises a blocking conflict', () => [{ type: 'signal.conflict', evidence, summary }], arbitration),
   sends('raises a conflict that blocks nothing', () => [
     { type: 'signal.conflict', blocking: false, evidence, summary },

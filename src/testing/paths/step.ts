@@ -18,6 +18,8 @@ export type Step =
 export interface Position {
   /** The job's key without its count, such as `/0/execute` or `/digest`. */
   id: string;
+  /** The number of the root team's last accepted plan. */
+  round: number;
   job: Job;
   running: Job[];
   /** The running jobs of the same kind in the same team, `job` first. */
@@ -40,6 +42,13 @@ export interface Deviation {
   next?: Deviation[];
 }
 
+/** A deviation, and where it happens: a position's id, or `firstWorkOf` a round. */
+export interface Branch {
+  deviation: Deviation;
+  at: string;
+  text: string;
+}
+
 export const say = (job: Job, message: Extract<Step, { type: 'say' }>['message']): Step => ({
   type: 'say',
   job,
@@ -60,6 +69,9 @@ export const scripts = (text: string, on: EffectName, step: (job: Job) => Step):
   steps: ({ job }) => [step(job)],
 });
 
+/** Names the first position of a round at which a deviation can happen. */
+export const firstWorkOf = (round: number) => `round ${round}`;
+
 /** Nothing once the run has ended or waits. */
 export function positionOf(core: Core, script: Script): Position | undefined {
   const running = core.jobs.all.filter(({ state }) => state === 'running');
@@ -68,7 +80,15 @@ export function positionOf(core: Core, script: Script): Position | undefined {
   if (!job || core.status !== 'running') return undefined;
   const isPeer = ({ effect, node }: Job) =>
     effect.name === job.effect.name && parentKey(node.key) === parentKey(job.node.key);
-  return { id: `${job.node.key}/${job.effect.name}`, job, running, peers: running.filter(isPeer), script };
+  const round: number = core.root?.getSnapshot().context.round.number;
+  return {
+    id: `${job.node.key}/${job.effect.name}`,
+    round,
+    job,
+    running,
+    peers: running.filter(isPeer),
+    script,
+  };
 }
 
 /** The steps of a deviation, if it can happen at this position. */

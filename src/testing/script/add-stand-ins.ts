@@ -3,7 +3,7 @@ import type { Task } from '../../machines/task.js';
 import type { AskOptions } from '../../runtime/functions.js';
 import { sampleAnswer } from './sample-output.js';
 import { MADE_UP_TICKET } from './scripted-team.js';
-import { MADE_UP, noteRead, standIn, swap } from './stand-in.js';
+import { MADE_UP, noteRead, OTHER_MADE_UP, otherStandIn, standIn, swap } from './stand-in.js';
 import { SCRIPTED } from './write-digest.js';
 
 /** The fields of a function's arguments that may be made up. */
@@ -48,7 +48,7 @@ function taskWithStandIns(task: Task): Task {
 
 /** The id is made up too when the plan was scripted: the user's own digest may choose others. */
 function resultWithStandIns(result: Result): Result {
-  const copy = swap(result, MADE_UP, standIn) as Result;
+  const copy = swap(swap(result, MADE_UP, standIn), OTHER_MADE_UP, otherStandIn) as Result;
   const madeUp = {
     id: result.digest.problemStatement.startsWith(SCRIPTED),
     output: copy.output === standIn,

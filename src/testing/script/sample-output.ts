@@ -15,6 +15,9 @@ interface JsonSchema {
   items?: JsonSchema;
 }
 
+/** Each string in a sample of a schema. */
+export const SAMPLE_TEXT = 'sample';
+
 /** What a specialist returns in a scripted run: the user's sample, else one that fits its schema, else a marker. */
 export function sampleOutput(name: string, { outputSchema }: SpecialistDefinition, given: unknown): Json {
   if (given === undefined) {
@@ -66,7 +69,7 @@ function sampleOf(schema: JsonSchema): Json {
     case 'array':
       return schema.items ? [sampleOf(schema.items)] : [];
     case 'string':
-      return 'sample';
+      return SAMPLE_TEXT;
     case 'number':
     case 'integer':
       return Math.max(schema.minimum ?? 1, 1);

@@ -1,5 +1,7 @@
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { exportRun } from 'xstate-signalbox';
+import { brief, TICKET, teamOf } from '../../teams.js';
 import { project, teamFile } from '../project.js';
 
 const members = `{ a: () => appendFileSync('called', 'a'), b: () => appendFileSync('called', 'b') }`;
@@ -13,6 +15,10 @@ test('a sound team passes with full coverage, and no specialist is called', asyn
     `synthesize: ({ results }) => results.filter((one) => one.status === 'done').map((one) => one.output.text.trim())`,
   );
   const { code, stdout } = await signalbox('check', 'team.mts');
+  expect(stdout.split('\n')[0]).toBe(
+    'release-check: Checked: synthesize. Not checked: digest (needs a task), specialists (never called).',
+  );
+  expect(stdout).toContain('Warning: The output of your synthesize changes with a superseded result.');
   expect(stdout).toMatch(/states +(\d+)\/\1 \(100%\).*\n +transitions +(\d+)\/\2 \(100%\)/);
   expect(stdout).toMatch(/Your digest: not called.*\nYour synthesize: \d+ paths passed/);
   expect([code, has('called'), has('.signalbox')]).toEqual([0, false, false]);
@@ -72,6 +78,59 @@ test('a refusal of made-up data is no fault, and hides none', async () => {
   expect(stdout).toContain('Your arbitrate: not checked, since it refuses made-up data');
   expect(stdout).toContain('The shortest failing path:\nYour synthesize threw: a has failed.');
   expect(code).toBe(1);
+});
+
+test('a digest that names an unknown specialist fails, and the first line says so', async () => {
+  const { signalbox } = withTeam(`digest: () => ({ delegate: [brief('c')] })`);
+  const { code, stdout } = await signalbox('check', 'team.mts', '--task', 'Ship?');
+  expect(stdout).toMatch(/^release-check: FAILED. Checked: digest. Not checked: specialists/);
+  expect(stdout).toContain('Your digest names an unknown specialist in round 1');
+  expect(code).toBe(1);
+});
+
+test('functions that pass alone fail if no run can complete with them together', async () => {
+  const { signalbox } = withTeam(
+    `policy: ({ digest }) => ({ verdict: digest?.problemStatement.includes('invoices') ? 'deny' : 'allow' })`,
+  );
+  const { code, stdout } = await signalbox('check', 'team.mts', '--task', 'Ship?');
+  expect(stdout).toMatch(/Your policy: \d+ paths passed\nYour digest, policy: no run can complete/);
+  expect(code).toBe(1);
+});
+
+async function record() {
+  const digest = () => ({ delegate: [brief('a'), brief('b', { id: 'second' })] });
+  const team = teamOf({ a: () => ({ rows: 2 }), b: () => ({ rows: 3 }) }, { digest });
+  return exportRun(team.store, (await team.run(TICKET)).runId);
+}
+
+test("a recording's plans stand in for a model, which is not called", async () => {
+  const { signalbox, has } = withTeam(
+    `digest: ({ step }) => step('plan', () => appendFileSync('called', 'model'), { kind: 'model' }),
+     synthesize: ({ results }) => results.findLast(({ id }) => id === 'second').output.rows`,
+    { 'run.json': `\ufeff${JSON.stringify(await record())}` },
+  );
+  const { code, stdout } = await signalbox('check', 'team.mts', '--samples', 'run.json');
+  expect(stdout.split('\n')[0]).toBe(
+    "release-check: FAILED. Checked: synthesize, the recorded plans (against today's team). Not checked: digest (calls a model or leaves this process; its recorded plans stood in), specialists (never called).",
+  );
+  expect(stdout).toMatch(/The recorded plans: \d+ paths passed\nYour synthesize: \d+ of \d+ paths failed/);
+  expect([code, has('called')]).toEqual([1, false]);
+});
+
+test('samples that are damaged or newer are refused by the name of their file', async () => {
+  const recording = await record();
+  const files = {
+    'cut.json': [{ ...recording, entries: recording.entries.slice(0, 3) }, 'cut.json is damaged'],
+    'newer.json': [{ ...recording, version: 99 }, 'newer.json has version 99'],
+    'versioned.json': [{ version: 2, task: 'Ship?' }, /versioned.json must hold .* newer release/],
+    'task.json': [{ task: 7 }, 'task.json: Invalid task'],
+  };
+  const { signalbox, write } = withTeam('');
+  for (const [name, [content, message]] of Object.entries(files)) {
+    write(name, JSON.stringify(content));
+    const { code, stderr } = await signalbox('check', 'team.mts', '--samples', name);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  }
 });
 
 test.each([

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { exploreTeam } from 'xstate-signalbox/testing';
 import { exploreChart } from '../../../src/testing/explore/explore-team.js';
-import { innerTeamOf, teamOf } from '../../teams.js';
+import { innerTeamOf, TICKET, teamOf } from '../../teams.js';
 import * as broken from '../broken-charts.js';
+import { plantedBugs, soundTeams } from '../planted-bugs.js';
 
 const never = () => {
   throw new Error('A scripted function was called.');
@@ -53,6 +54,17 @@ test.each([
   ['a run that never ends', broken.neverCloses, /Every run ends/],
 ])('%s is found', async (_name, chart, message) => {
   await expect(exploreChart(three, { runs: 300 }, chart)).rejects.toThrow(message);
+});
+
+test.each(plantedBugs)('a $name that $bug is found', async ({ team, name, message }) => {
+  await expect(exploreTeam(team, { real: [name], task: TICKET })).rejects.toMatchObject({
+    code: 'exploration-failed',
+    message: expect.stringMatching(message),
+  });
+});
+
+test.each(soundTeams)('a digest that %s passes', async (_how, team) => {
+  expect(await exploreTeam(team, { real: ['digest'], task: TICKET, runs: 40 })).toMatchObject({ runs: 40 });
 });
 
 test.each([[{ runs: 0 }], [{ seed: 0.5 }], [{ replay: 'again' }]])(
