@@ -6,6 +6,7 @@ import { checkOffline, checkOnline, functionsOf, hasTask, script } from '../chec
 import { describeCheck, hasFault } from '../checking/describe-check.js';
 import { readSamples } from '../checking/read-samples.js';
 import { defineCommand, usageError } from '../command.js';
+import { readTask } from '../input/read-task.js';
 import { loadTeam } from '../load-team.js';
 import { storeFlag, withStore } from '../open-store.js';
 import { print } from '../print.js';
@@ -23,6 +24,7 @@ stops planning, and a team that cannot complete. The first line says what was ch
       help: 'Call just these for real, together and online, as in digest,synthesize; or none',
     },
     task: { value: 'TEXT', help: 'The ticket. Default: a made-up one' },
+    attach: { value: 'NAME=PATH', multiple: true, help: 'A file or folder to attach to --task' },
     samples: {
       value: 'FILE',
       help: 'A recording of a run, or JSON with a "task", and "outputs" by specialist',
@@ -33,17 +35,20 @@ stops planning, and a team that cannot complete. The first line says what was ch
   async run({ args: [file], flags }) {
     if (file === undefined) throw usageError('Name a team file: signalbox check TEAM_FILE');
     if (flags['open-runs']) {
-      if (flags.real || flags.task || flags.samples)
-        throw usageError('--open-runs runs no paths, so it takes no --real, --task or --samples.');
+      if (flags.real || flags.task || flags.attach || flags.samples)
+        throw usageError(
+          '--open-runs runs no paths, so it takes no --real, --task or --samples, and no --attach.',
+        );
       const team = definitionOf(await loadTeam(file));
       return withStore(flags.store, {}, (opened) => checkOpenRuns(team, opened));
     }
     if (flags.store) throw usageError('--store needs --open-runs.');
+    if (flags.attach && !flags.task) throw usageError('--attach needs --task.');
     const named = flags.real === undefined ? undefined : readNames(flags.real);
     const team = definitionOf(await loadTeam(file));
     const samples = {
       ...(flags.samples !== undefined && (await readSamples(flags.samples, team))),
-      ...(flags.task && { task: flags.task }),
+      ...(flags.task && { task: await readTask(flags.task, flags) }),
     };
     const absent = named?.find((name) => !functionsOf(team).includes(name));
     if (absent) throw usageError(`--real names ${absent}, and the team has none.`);

@@ -142,6 +142,9 @@ const where = ({ round, path }: { round: number; path: string[] }) =>
 
 function describeUnknown({ code, message }: Rejection, event: RunEventOf<'digest.rejected'>): string {
   if (code === 'unknown-target') return `names an unknown specialist${where(event)}: ${message}`;
-  const hint = event.round === 1 ? ' If it is an attachment, add it to the sample task.' : '';
+  const hint =
+    event.round === 1
+      ? ' If it is an attachment, add it to the sample task, as with --attach NAME=PATH.'
+      : '';
   return `names an unknown input${where(event)}: ${message}${hint}`;
 }

@@ -5,11 +5,11 @@ import type { DigestArgs, DigestReturn } from '../../runtime/functions.js';
 import type { TeamDefinition } from '../../runtime/team-definition.js';
 import { clone, fingerprint } from '../../values/json.js';
 import { placeOf } from '../invariants/read-events.js';
-import type { RecordedPlanning, RecordedRun } from './recorded-run.js';
+import type { RecordedPlanning, RecordedSamples } from './recorded-samples.js';
 import { MADE_UP } from './stand-in.js';
 
 /** The same team, with the recorded plans in place of its `digest` at every depth. They face today's gate. */
-export function withRecordedPlans(team: TeamDefinition, run: RecordedRun): TeamDefinition {
+export function withRecordedPlans(team: TeamDefinition, run: RecordedSamples): TeamDefinition {
   const digest = (args: DigestArgs) =>
     playPlan(run.teams.get(placeOf(args.path)) ?? { plans: [] }, team, args);
   const members = [...team.specialists].map(

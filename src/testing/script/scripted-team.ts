@@ -8,7 +8,7 @@ import { SignalboxError } from '../../values/error.js';
 import { clone, fingerprint, type Json } from '../../values/json.js';
 import { placeOf } from '../invariants/read-events.js';
 import { withRecordedPlans } from './play-plans.js';
-import { type RecordedRun, readRecordedRun } from './recorded-run.js';
+import { type RecordedSamples, readRecordedSamples } from './recorded-samples.js';
 import { sampleOutput } from './sample-output.js';
 import { MADE_UP } from './stand-in.js';
 
@@ -64,15 +64,15 @@ export interface ScriptedTeam {
 export const MADE_UP_TICKET = 'A made-up ticket: can the release ship today?';
 
 /** A recording that has been read already, and whether its plans stand in for a `digest` that is not real. */
-export interface RecordedSamples {
-  run: RecordedRun;
+export interface RecordingUse {
+  run: RecordedSamples;
   playsPlans: boolean;
 }
 
 export function readScriptedTeam(
   team: TeamDefinition,
   options: ScriptOptions,
-  recorded = readRecordedSamples(team, options),
+  recorded = readRecordingOption(team, options),
 ): ScriptedTeam {
   const { real = [], task = recorded?.run.task, outputs = {}, context = team.defaults.context } = options;
   if (real.includes('digest') && task === undefined)
@@ -90,19 +90,16 @@ export function readScriptedTeam(
   };
 }
 
-function readRecordedSamples(
-  team: TeamDefinition,
-  { recording }: ScriptOptions,
-): RecordedSamples | undefined {
+function readRecordingOption(team: TeamDefinition, { recording }: ScriptOptions): RecordingUse | undefined {
   if (recording === undefined) return undefined;
-  return { run: readRecordedRun(recording, 'The option recording', team), playsPlans: true };
+  return { run: readRecordedSamples(recording, 'The option recording', team), playsPlans: true };
 }
 
 /** A given output comes first, then a recorded one, then one that is made up. */
 function chooseOutputs(
   team: TeamDefinition,
   given: Record<string, unknown>,
-  run: RecordedRun | undefined,
+  run: RecordedSamples | undefined,
 ): Pick<ScriptedTeam, 'outputOf' | 'isSample'> {
   const members = membersWithin(team);
   const names = members.map(({ lineage }) => lineage.at(-1));

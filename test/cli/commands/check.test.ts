@@ -88,6 +88,13 @@ test('a digest that names an unknown specialist fails, and the first line says s
   expect(code).toBe(1);
 });
 
+test('a digest may name what --attach gives', async () => {
+  const digest = `digest: () => ({ delegate: [brief('a', { inputs: ['log'] })] })`;
+  const { signalbox } = withTeam(digest, { 'app.log': 'ERROR' });
+  const { code, stdout } = await signalbox('check', 'team.mts', '--task', 'Ship?', '--attach', 'log=app.log');
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^release-check: Checked: digest\./)]);
+});
+
 test('functions that pass alone fail if no run can complete with them together', async () => {
   const { signalbox } = withTeam(
     `policy: ({ digest }) => ({ verdict: digest?.problemStatement.includes('invoices') ? 'deny' : 'allow' })`,
@@ -138,6 +145,7 @@ test.each([
   [['team.mts', '--real', 'execute'], /--real takes none, or any of/],
   [['team.mts', '--real', 'policy'], /names policy, and the team has none/],
   [['team.mts', '--real', 'digest'], /needs a real task: give --task or --samples/],
+  [['team.mts', '--attach', 'a=list.json'], /--attach needs --task/],
   [['team.mts', '--samples', 'team.mts'], /could not read team.mts as JSON/],
   [['team.mts', '--samples', 'list.json'], /must hold an object/],
 ])('check %j is a wrong call', async (args, message) => {

@@ -98,6 +98,18 @@ test('a run with a retry, a nested team and a direct answer is played without it
   expect(await exploreTeam(team, { recording, runs: 30 })).toMatchObject({ runs: 30 });
 });
 
+test('a fork gives its edited digest, and the work that it reused', async () => {
+  const team = teamOf({
+    a: ({ digest }) => digest.problemStatement.slice(-7),
+    inner: innerTeamOf({ b: () => 2 }),
+  });
+  const origin = await team.run(TICKET);
+  const fork = await team.fork(origin.runId, { digests: { a: brief('a', { angle: 'Edited.' }) } });
+  await fork.outcome();
+  const { outcome } = await plain(team, { recording: await exportRun(team.store, fork.runId) });
+  expect(outcome.output).toEqual({ a: 'Edited.', inner: { b: 2 } });
+});
+
 test('the plan of a run that the gate blocked is refused again', async () => {
   const team = teamOf({ a: never }, { digest: () => ({ delegate: [brief('nobody')] }) });
   await expect(plain(team, { recording: await record(team) })).rejects.toThrow(/unknown specialist/);

@@ -5,7 +5,7 @@ import type { Task } from '../../machines/task.js';
 import type { Route } from '../../routes/route.js';
 import { Core } from '../../runtime/core/core.js';
 import type { Entry, RunConfig } from '../../runtime/core/entry.js';
-import { readRecording } from '../../runtime/recording.js';
+import { type CheckedRecording, readRecording } from '../../runtime/recording.js';
 import type { TeamDefinition } from '../../runtime/team-definition.js';
 import { type Reason, SignalboxError } from '../../values/error.js';
 import { isRecord, type Json } from '../../values/json.js';
@@ -26,7 +26,7 @@ export interface RecordedPlanning {
 }
 
 /** The samples that a recording gives. */
-export interface RecordedRun {
+export interface RecordedSamples {
   task: Task;
   corrections: number;
   /** By `placeOf` the team's path. A nested team that ran twice there has its last run. */
@@ -36,8 +36,9 @@ export interface RecordedRun {
 }
 
 /** Throws `invalid-recording` for a recording that is damaged, newer, or of another team. The message calls it `name`. */
-export function readRecordedRun(value: unknown, name: string, team: TeamDefinition): RecordedRun {
-  const { entries } = readRecording(value, name);
+export function readRecordedSamples(value: unknown, name: string, team: TeamDefinition): RecordedSamples {
+  const recording = readRecording(value, name);
+  const { entries } = recording;
   const start = entries.find((entry) => entry.type === 'start');
   const config: RunConfig | undefined = start?.config;
   if (config?.team.name !== team.config.name) {
@@ -45,17 +46,25 @@ export function readRecordedRun(value: unknown, name: string, team: TeamDefiniti
     throw new SignalboxError('invalid-recording', message);
   }
   const attachments = Object.assign({}, config.task.attachments, ...entries.map(earlierAttachmentsOf));
-  const run: RecordedRun = {
+  const run: RecordedSamples = {
     task: { ...config.task, attachments },
     corrections: 0,
     teams: new Map(),
     outputs: [],
   };
-  // The journal is known to replay, so the events that it gives need no checks of their own.
-  const core = new Core().start();
-  for (const entry of entries) for (const event of core.apply(entry).events) note(run, event);
-  core.root?.stop();
+  for (const event of replayEvents(recording)) note(run, event);
   return run;
+}
+
+/**
+ * The journal is known to replay, so the events that it gives need no checks of their own. A fork's origin comes
+ * first, for the plans of the nested teams whose results the fork reused.
+ */
+function replayEvents({ entries, origin }: CheckedRecording): RunEvent[] {
+  const core = new Core().start();
+  const events = entries.flatMap((entry) => core.apply(entry).events);
+  core.root?.stop();
+  return [...(origin ? replayEvents(origin) : []), ...events];
 }
 
 /** In a thread, a plan may name the attachments of earlier turns, which are not in the task. */
@@ -65,7 +74,7 @@ function earlierAttachmentsOf(entry: Entry): Task['attachments'] | undefined {
   return draft.kind === 'plan' ? draft.plan.attachments : undefined;
 }
 
-function note(run: RecordedRun, event: RunEvent): void {
+function note(run: RecordedSamples, event: RunEvent): void {
   const place = placeOf(event.path);
   if (event.type === 'run.steered') run.corrections++;
   if (event.type === 'phase.changed' && event.phase === 'recalling') run.teams.set(place, { plans: [] });
@@ -73,7 +82,7 @@ function note(run: RecordedRun, event: RunEvent): void {
     const parent = run.teams.get(placeOf(event.path.slice(0, -1)));
     if (parent) parent.route = event.route;
   }
-  if (event.type === 'delegation.finished' && event.result.status === 'done') {
+  if ('result' in event && event.result.status === 'done') {
     const { specialist, output } = event.result;
     run.outputs.push({ specialist, path: event.path, output: output as Json });
   }
