@@ -11,7 +11,7 @@ import type { Delegation } from './delegations.js';
 import type { Dispute } from './disputes.js';
 import type { PassedPlan, TeamConfig } from './effects.js';
 import type { Escalation } from './escalation.js';
-import type { ForkedRound, UnreadSignal } from './forked-round.js';
+import type { Delivery, ForkedRound } from './forked-round.js';
 import type { RunNode } from './node.js';
 import type { Conclusion } from './notices.js';
 import type { Outcome, Question } from './outcome.js';
@@ -55,7 +55,8 @@ interface Round {
   minorConflicts: number;
   /** Present when the plan came from a fork's origin. */
   forked?: ForkedRound | undefined;
-  unread: UnreadSignal[];
+  /** In such a round, the signals so far that named a delegation. Kept work has no inbox for them. */
+  deliveries: Delivery[];
 }
 
 /** What the coordinator has learned so far. */
@@ -141,7 +142,7 @@ export const emptyRound: Round = {
   steered: false,
   arbitrated: -1,
   minorConflicts: 0,
-  unread: [],
+  deliveries: [],
 };
 
 export function initialContext({ node, assignment = noAssignment }: CoordinatorInput): CoordinatorContext {

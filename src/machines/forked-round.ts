@@ -1,5 +1,6 @@
-import type { RoutedSignal } from '../signals/signal.js';
+import type { Routing } from '../signals/signal.js';
 import { type Delegation, sourcesOf, toWaiting } from './delegations.js';
+import type { Dispute } from './disputes.js';
 import type { PassedPlan } from './effects.js';
 import { childKey } from './node.js';
 
@@ -13,20 +14,29 @@ export interface ForkedRound {
   plan: PassedPlan;
   kept: KeptWork[];
   /** What the kept work and the app sent in that round. It is routed again. */
-  signals: RoutedSignal[];
+  deliveries: Delivery[];
+  /** What `arbitrate` decided in the origin, by `disputeKey`. */
+  decisions: Record<string, string>;
 }
 
-/** A signal for kept work, which has no inbox. */
-export interface UnreadSignal {
-  recipient: string;
-  signal: RoutedSignal;
-}
+/** A signal, and the delegations that it reached. */
+export type Delivery = Pick<Routing, 'signal' | 'recipients'>;
 
 /** The ledger's key for the origin's actions that belong to no kept result. */
 export const ORIGIN_KEY = 'origin';
 
 /** The key in a fork of work that has this key in the origin. */
 export const keptKey = (key: string): string => `kept${key}`;
+
+/** The id in a fork of a signal that has this id in the origin. The fork numbers its own from the start again. */
+export const keptId = (id: string): string => `k${id}`;
+
+/** The ids of the signals behind a conflict. They are the same in a fork only if all their senders were kept. */
+export const disputeKey = ({ conflict, votes = [] }: Dispute, toId = (id: string) => id): string =>
+  (votes.length > 0 ? votes : [conflict])
+    .map(({ id }) => toId(id))
+    .sort()
+    .join();
 
 /** Gives the round's kept delegations their results. */
 export function fillKept(all: Delegation[], { number, kept }: ForkedRound): Delegation[] {
@@ -46,20 +56,35 @@ export function fillKept(all: Delegation[], { number, kept }: ForkedRound): Dele
  * Puts the round's kept work back to waiting if it reads the output of redone work, or is sent a signal by it.
  * A fork's plan foresees what happened in the origin. This covers a signal that only the redone work sends.
  */
-export function reopenAffected(all: Delegation[], round: number, unread: UnreadSignal[]): Delegation[] {
+export function reopenAffected(all: Delegation[], round: number, deliveries: Delivery[]): Delegation[] {
   const isRedone = (id: string) => all.some((work) => work.round === round && work.id === id && !work.reused);
+  const heardFrom = (work: Delegation) =>
+    deliveries.flatMap(({ signal, recipients }) =>
+      work.round === round && recipients.includes(work.id) ? signal.from : [],
+    );
   const isAffected = (work: Delegation) =>
-    sourcesOf(work, all).some(({ reused }) => !reused) ||
-    unread.some(({ recipient, signal }) => recipient === work.id && isRedone(signal.from));
+    sourcesOf(work, all).some(({ reused }) => !reused) || heardFrom(work).some(isRedone);
   const index = all.findIndex((work) => work.reused && work.round === round && isAffected(work));
   const kept = all[index];
   if (!kept) return all;
 
-  // Only a root team is forked. Work that has already started on the kept output keeps the old key, and so is stale.
+  // Only a root team is forked.
   const key = childKey('', index);
+  // Work that has already started on the kept output keeps the old key, and so ends stale.
   const follow = (work: Delegation) =>
     work.reused || work.status === 'waiting'
       ? { ...work, needs: work.needs.map((need) => (need === kept.key ? key : need)) }
       : work;
-  return reopenAffected(all.with(index, toWaiting({ ...kept, key })).map(follow), round, unread);
+  return reopenAffected(all.with(index, toWaiting({ ...kept, key })).map(follow), round, deliveries);
+}
+
+/** A correction or a new plan ends a fork's use of its origin. Whoever does that work now learns what was done. */
+export function dropForkedRounds<
+  Assignment extends { earlier: string[]; forkedRounds?: ForkedRound[] | undefined },
+>(assignment: Assignment, inProgress?: ForkedRound): Assignment {
+  if (!assignment.forkedRounds) return assignment;
+  const keys = [inProgress ?? [], assignment.forkedRounds]
+    .flat()
+    .flatMap(({ kept }) => kept.map(({ key }) => key));
+  return { ...assignment, earlier: [...assignment.earlier, ...keys], forkedRounds: undefined };
 }

@@ -1,4 +1,6 @@
+import * as z from 'zod/mini';
 import type { RunEvent } from '../machines/run-event.js';
+import { requireShape } from '../values/check-shape.js';
 import { clone } from '../values/json.js';
 import { findRun, throwStoreFailure } from './store/read-journal.js';
 import type { JournalEntry, RunSummary, Store } from './store/store.js';
@@ -31,7 +33,13 @@ export async function exportRun(
   runId: string,
   options: { scope?: string } = {},
 ): Promise<Recording> {
-  return clone(await readWhole(store, await findRun(store, { runId, scope: options.scope ?? '' }), []));
+  const { scope = '' } = requireShape(
+    z.object({ scope: z.optional(z.string()) }),
+    options,
+    'export options',
+    'invalid-options',
+  );
+  return clone(await readWhole(store, await findRun(store, { runId, scope }), []));
 }
 
 /** `forks` guards against a circle, which a deleted run's id can close if it is used again. */

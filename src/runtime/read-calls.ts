@@ -40,7 +40,7 @@ export function readCalls(entries: Entry[]): TracedCall[] {
   const calls: TracedCall[] = [];
   const begun = new Map<string, number>();
   const add = (job: string, key: string, at: number, given: StepDetails & Partial<Action>) => {
-    const { ms = 0, usage, inputHash: _hash, name = key, ...rest } = given;
+    const { ms = 0, usage, inputHash: _hash, thrown: _thrown, name = key, ...rest } = given;
     const index = rest.unfinished ? undefined : begun.get(`${job} ${key}`);
     if (rest.unfinished) begun.set(`${job} ${key}`, calls.length);
     else begun.delete(`${job} ${key}`);

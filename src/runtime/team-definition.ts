@@ -179,6 +179,20 @@ function readRenamed(renamed: Record<string, string>, specialists: object): Map<
   return new Map(Object.entries(renamed));
 }
 
+/** The teams from the root down to the one that `lineage` names. */
+export function teamsAlong(root: TeamDefinition, lineage: string[]): TeamDefinition[] {
+  const teams = [root];
+  for (const name of lineage) {
+    const inner = teams.at(-1)?.specialists.get(name)?.team;
+    if (!inner)
+      throw new SignalboxError('wrong-team', `The team no longer has a nested team "${name}".`, {
+        retryable: false,
+      });
+    teams.push(inner);
+  }
+  return teams;
+}
+
 /** A registered symbol, so that the command and the adapters can use a team made by another installed copy. Its number changes with `TeamDefinition`. */
 export const DEFINITION = Symbol.for('xstate-signalbox.team.2');
 

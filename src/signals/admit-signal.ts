@@ -1,7 +1,7 @@
 import { normalize } from './gather-consensus.js';
 import { type AudienceRules, selectAudience } from './select-audience.js';
 import { type HoldReason, isUrgent, type RoutedSignal, type Routing, signalLimits } from './signal.js';
-import { lookUp, put, type Trie } from './trie.js';
+import { lookUp, put, type Trie, valuesOf } from './trie.js';
 
 /** The limits on the signals of one round. */
 export interface SignalRules extends AudienceRules {
@@ -87,6 +87,19 @@ export function admitSignal(
   if (held) return hold(next, signal, held);
   const replaces = older !== undefined || (escalates && board.lastNonUrgentAt > board.clearedAt);
   return { state: stateOf(next), signal, fate: replaces ? 'replaced' : 'delivered', recipients };
+}
+
+/** The same state without some signals. They still count toward the cap. */
+export function withdrawSignals(
+  state: SignalState | undefined,
+  isWithdrawn: (signal: RoutedSignal) => boolean,
+): SignalState {
+  const board = boardOf(state);
+  const left = valuesOf(board.slots).filter(({ signal }) => !isWithdrawn(signal));
+  return stateOf({
+    ...board,
+    slots: left.reduce((slots, entry) => put(slots, slotOf(entry.signal), entry), emptyBoard.slots),
+  });
 }
 
 function hold(board: Board, signal: RoutedSignal, reason: HoldReason): Routing & { state: SignalState } {

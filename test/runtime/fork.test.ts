@@ -282,3 +282,77 @@ test("with deterministic specialists, a fork's output is that of a whole new run
   await fc.assert(property, { seed: 15, numRuns: 120 });
   expect(saved).toBeGreaterThan(120);
 }, 180_000);
+
+test('a fork does not get a run past a vote that a redone voter lost again', async () => {
+  const vote =
+    (position) =>
+    ({ send }) =>
+      send({ type: 'signal.consensus', topic: 'ship', position, summary: 'My vote.' });
+  const digest = ({ round }) => ({
+    delegate: round === 1 ? [brief('a'), brief('b')] : [brief('b', { angle: `${round}` })],
+  });
+  const team = teamOf({ a: vote('yes'), b: vote('no') }, { digest });
+  expect((await forkOf(team, await team.run(TICKET))).reason.code).toBe('conflict');
+});
+
+test('a decision is kept while the work behind its conflict is', async () => {
+  const arbitrate = vi.fn(() => ({ decision: 'second' })).mockReturnValueOnce({ decision: 'first' });
+  const a = ({ send }) => send({ type: 'signal.conflict', summary: 'No.', evidence: ['x'] });
+  const team = teamOf({ a, b: () => 1 }, { arbitrate });
+  const kept = await forkOf(team, await forkOf(team, await team.run(TICKET), { redo: ['b'] }));
+  expect(kept.conflicts).toMatchObject([{ decision: 'first' }]);
+  expect((await forkOf(team, kept, { redo: ['a'] })).conflicts).toMatchObject([{ decision: 'second' }]);
+});
+
+test('a fork that is denied, waits or is steered before a later round loses neither its result nor its actions', async () => {
+  const refund = vi.fn(() => 'paid');
+  const a = ({ digest, ask }) => (angleOf(digest) === 'asks' ? ask('sure', { text: 'Sure?' }) : 1);
+  const b = ({ earlier, step }) => (earlier.length > 0 ? 'paid before' : step('refund', refund));
+  const digest = ({ results }) =>
+    results.length === 0 ? { delegate: [brief('a')], next: 'digest' } : { delegate: [brief('b')] };
+  const policy = ({ digest }) => ({ verdict: digest && angleOf(digest) === 'denied' ? 'deny' : 'allow' });
+  const team = teamOf({ a, b }, { digest, policy });
+  const origin = await team.run(TICKET);
+  const editing = (angle) => ({ digests: { a: brief('a', { angle }) } });
+
+  for (const angle of ['denied', 'asks'])
+    expect((await forkOf(team, await forkOf(team, origin, editing(angle)), editing('fine'))).output).toEqual({
+      a: 1,
+      b: 'paid',
+    });
+  const steered = team.attach((await forkOf(team, origin, editing('asks'))).runId);
+  await steered.steer('Do not ask.');
+  expect((await steered.outcome()).output).toEqual({ b: 'paid before' });
+  expect(refund).toHaveBeenCalledOnce();
+});
+
+test('a fork plans for a correction that its origin failed to plan for', async () => {
+  const digest = vi.fn(({ task }) => ({ delegate: [brief('a', { angle: task.corrections.join() })] }));
+  const team = teamOf(
+    { a: ({ digest }) => angleOf(digest) },
+    {
+      digest,
+      synthesize: ({ task, ask, results }) =>
+        task.corrections.length ? results.at(-1).output : ask('go', { text: 'Go?' }),
+    },
+  );
+  const run = team.attach((await team.run(TICKET)).runId);
+  digest.mockRejectedValueOnce(new Error('Offline.'));
+  await run.steer('4.2.1');
+  expect((await forkOf(team, await run.outcome())).output).toBe('4.2.1');
+});
+
+test('what reopened work sent in the origin is taken back', async () => {
+  const team = teamOf({
+    a: ({ send, digest }) => angleOf(digest) && send(tell('b', 'news')),
+    b: async ({ inbox, send }) => send(tell('c', (await inbox.wait(20)).length > 0 ? 'hold' : 'ship')),
+    c: async ({ inbox }) => (await inbox.wait(30_000)).map(({ summary }) => summary),
+  });
+  const origin = await team.run(TICKET);
+  const digests = { a: brief('a', { angle: 'x' }) };
+  expect(await forkOf(team, origin, { digests })).toMatchObject({
+    status: 'completed',
+    output: { c: ['hold'] },
+  });
+  expect((await forkOf(team, origin, { digests, redo: ['c'] })).results[2].stale).toBe(true);
+});

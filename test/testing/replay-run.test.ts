@@ -1,3 +1,4 @@
+import { createOpenAI } from '@ai-sdk/openai';
 import { tool } from 'ai';
 import { expect, test, vi } from 'vitest';
 import { exportRun } from 'xstate-signalbox';
@@ -202,6 +203,9 @@ test("an exported fork keeps its edit, and a real specialist that it reused runs
   const { changes } = await replayRun(shouting, recording, { real: ['a'] });
   expect(changes).toMatchObject([{ id: 'a', output: { before: 'paid', after: 'PAID' } }]);
   expect(pay).toHaveBeenCalledOnce();
+  await expect(replayRun(team, { ...recording, origin: undefined }, { real: ['a'] })).rejects.toThrow(
+    'cannot be real',
+  );
 });
 
 test('an unknown name, another team and a damaged recording are refused', async () => {
@@ -216,4 +220,51 @@ test('an unknown name, another team and a damaged recording are refused', async 
   await expect(replayRun(team, { ...recording, entries: [] })).rejects.toMatchObject({
     code: 'invalid-recording',
   });
+});
+
+test("an approved tool that the model's provider runs is not approved again", async () => {
+  const call = { server_label: 'billing', name: 'refund', arguments: '{"order":1142}' };
+  const approves = ({ body }) => body.input.some(({ type }) => type === 'mcp_approval_response');
+  const { model, requests, baseURL } = await startModel('openai', (request) =>
+    approves(request) ? 'Refunded.' : { native: [{ type: 'mcp_approval_request', id: 'mcpr_1', ...call }] },
+  );
+  const mcp = createOpenAI({ apiKey: 'not-a-key' }).tools.mcp({
+    serverLabel: 'billing',
+    serverUrl: baseURL,
+    requireApproval: 'always',
+  });
+  const team = soloTeam({ model, tools: { mcp } });
+  const { runId } = await team.run(TICKET);
+  const recording = await recordingOf(team, await team.resume(runId, { answers: { q1: true } }));
+  await expect(replayRun(team, recording, { real: ['solo'] })).rejects.toMatchObject({
+    code: 'unrecorded-action',
+  });
+  expect(requests.filter(approves)).toHaveLength(1);
+});
+
+test('a real nested team runs under a recorded policy', async () => {
+  const team = teamOf({ inner: innerTeamOf({ c: () => 1 }) }, { policy: () => ({ verdict: 'allow' }) });
+  expect((await replayRun(team, await record(team), { real: ['inner'] })).outcome.status).toBe('completed');
+});
+
+test('an action that threw or timed out does so again, and one that is repeated is a change', async () => {
+  const missing = () => Promise.reject(Object.assign(new Error('No file.'), { code: 'ENOENT' }));
+  const a = ({ step }) => step('read', missing).catch(({ code }) => code);
+  const b = { timeoutMs: 1000, execute: (args) => args.step('hang', () => untilAborted(args)) };
+  const c =
+    (keys) =>
+    ({ step }) =>
+      Promise.all(keys.map((key) => step(key, () => 1, { name: 'refund' }))).then(() => 1);
+  const recording = await record(teamOf({ a, b, c: c(['one']) }));
+  const { changes } = await replayRun(teamOf({ a, b, c: c(['one', 'two']) }), recording, {
+    real: ['a', 'b', 'c'],
+  });
+  expect(changes).toEqual([
+    {
+      id: 'c',
+      path: ['c'],
+      specialist: 'c',
+      actions: { before: [{ name: 'refund' }], after: [{ name: 'refund' }, { name: 'refund' }] },
+    },
+  ]);
 });

@@ -18,7 +18,7 @@ export const replay = defineCommand({
   usage: 'replay TEAM_FILE RECORDINGS',
   description: `Runs exported runs again with today's team, and prints what changed and what it cost. RECORDINGS is a file,
 or a folder of .json files. Steps and tool calls are answered from the recording, and models are called.
-Exits with 1 if a run got worse: a worse status or result, a newly unmet criterion, or an action that it lacks.`,
+Exits with 1 if a run got worse: a worse status or result, a newly unmet criterion, or a new or repeated action.`,
   maxArgs: Infinity,
   flags: {
     real: {

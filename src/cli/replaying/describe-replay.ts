@@ -47,14 +47,23 @@ export function describeReplays(verdicts: Verdict[]): string[] {
 const isChanged = ({ before, after, changes }: Verdict) =>
   changes.length > 0 || (before && after && (before.status !== after.status || hasNewOutput(before, after)));
 
-function describeChange({ path, status, confidence, unmet, cost, digest, output }: Change): string[] {
+function describeChange({
+  path,
+  status,
+  confidence,
+  unmet,
+  cost,
+  digest,
+  output,
+  actions,
+}: Change): string[] {
   const arrow = ({ before = 'none', after = 'none' }: Difference<string>) => `${before} → ${after}`;
   const facts = dotted(
     status && arrow(status),
     confidence && `confidence ${arrow(confidence)}`,
     cost && describeCost(cost),
   );
-  const parts = Object.entries({ digest, output, unmet }).flatMap(([name, difference]) =>
+  const parts = Object.entries({ digest, actions, output, unmet }).flatMap(([name, difference]) =>
     difference ? [paint.dim(name), ...indent(describeDifference(difference))] : [],
   );
   return [`${paint.bold(line(path.join(' > ')))}  ${paint.dim(facts)}`.trimEnd(), ...indent(parts)];

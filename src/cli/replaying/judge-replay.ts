@@ -49,11 +49,20 @@ export const hasNewOutput = (before: Ending, after: Ending): boolean =>
 
 const toEnding = ({ status, output, reason, usage }: Outcome): Ending => ({ status, output, reason, usage });
 
-function findLosses({ status, confidence, unmet, digest, output }: Change, strict: boolean): string[] {
+function findLosses(
+  { status, confidence, unmet, digest, output, actions }: Change,
+  strict: boolean,
+): string[] {
   const newlyUnmet = unmet?.after?.filter((criterion) => !unmet.before?.includes(criterion)) ?? [];
   const isLow = (level?: string) => level === 'low' || level === 'blocker';
   if (status?.after && status.after !== 'done' && (status.before ?? 'done') === 'done')
     return [status.after === 'failed' ? 'now fails.' : 'is now cancelled.'];
+  const timesIn = (list: unknown[] = [], action: unknown) =>
+    list.filter((one) => fingerprint(one) === fingerprint(action)).length;
+  const repeated = actions?.after?.find(
+    (action) => timesIn(actions.after, action) > Math.max(1, timesIn(actions.before, action)),
+  );
+  if (repeated) return [`now repeats the action ${repeated.name}.`];
   if (newlyUnmet.length > 0) return newlyUnmet.map((criterion) => `no longer meets: ${criterion}`);
   if (confidence && isLow(confidence.after) && !isLow(confidence.before))
     return [`now has ${confidence.after} confidence.`];

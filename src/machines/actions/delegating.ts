@@ -18,7 +18,9 @@ export const startSpecialists = assign((args) => {
     attachments: assignment.task.attachments,
   };
   const waiting = addDelegations(before, planned, setting);
-  const all = advance(forked ? reopenAffected(fillKept(waiting, forked), number, []) : waiting);
+  const all = advance(
+    forked ? reopenAffected(fillKept(waiting, forked), number, forked.deliveries) : waiting,
+  );
   const added = all.slice(before.length);
 
   for (const [index, { config }] of planned.entries()) {
@@ -26,11 +28,13 @@ export const startSpecialists = assign((args) => {
     const replaces = forked?.kept.filter(({ id }) => id === work.id).map(({ key }) => key);
     if (isOpen(work)) spawnSpecialist(args, { work, all, config, replaces });
   }
+  const isRedone = (sender: string) => added.some(({ id, reused }) => id === sender && !reused);
+  const resent = forked?.deliveries.map(({ signal }) => signal).filter(({ from }) => !isRedone(from));
   return {
     delegations: all,
     draft: emptyDraft,
     round: { ...round, peers: added.map(({ id }) => id) },
-    notes: forked ? { ...notes, early: [...notes.early, ...forked.signals] } : notes,
+    notes: resent ? { ...notes, early: [...notes.early, ...resent] } : notes,
   };
 });
 

@@ -3,6 +3,7 @@ import { delegationId } from '../../digest/digest.js';
 import type { Json } from '../../values/json.js';
 import { emptyDraft, emptyRound } from '../coordinator-context.js';
 import { assign, enqueueActions } from '../coordinator-setup.js';
+import { dropForkedRounds } from '../forked-round.js';
 import { report } from '../notices.js';
 
 export const keepRecalled = enqueueActions(({ context, event, enqueue }) => {
@@ -22,8 +23,10 @@ export const clearDraft = assign({ draft: emptyDraft });
 export const keepPlan = assign(({ context, event }) => {
   assertEvent(event, 'digest.done');
   if (event.value.kind !== 'plan') return {};
-  const assignment = { ...context.assignment, forkedRounds: undefined };
-  return { assignment, draft: { ...context.draft, plan: event.value.plan } };
+  return {
+    assignment: dropForkedRounds(context.assignment),
+    draft: { ...context.draft, plan: event.value.plan },
+  };
 });
 
 /** A policy that hangs or cannot be reached has denied the plan. */

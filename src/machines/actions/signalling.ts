@@ -9,6 +9,7 @@ import type { RecordedSignal } from '../coordinator-events.js';
 import { type ActionArgs, assign, enqueueActions } from '../coordinator-setup.js';
 import { amend, type Delegation, isOpen } from '../delegations.js';
 import { settleDisputes } from '../disputes.js';
+import { disputeKey } from '../forked-round.js';
 import { nextToArbitrate } from '../guards.js';
 import { notify, report } from '../notices.js';
 import { redoAffectedWork } from './forking.js';
@@ -86,14 +87,16 @@ function passOn(
     maxRecipients: envelope.maxRecipients,
     broadcast: allowsBroadcast(envelope.route),
   });
-  for (const recipient of admitted.recipients) {
-    const work = delegations.findLast(({ id }) => id === recipient);
-    if (work && isOpen(work)) enqueue.sendTo(recipient, signal);
-    else if (work?.reused)
-      enqueue.assign({
-        round: ({ context: { round } }) => ({ ...round, unread: [...round.unread, { recipient, signal }] }),
-      });
-  }
+  const { recipients } = admitted;
+  for (const id of recipients)
+    if (delegations.some((work) => work.id === id && isOpen(work))) enqueue.sendTo(id, signal);
+  if (round.forked && recipients.length > 0)
+    enqueue.assign({
+      round: ({ context: { round } }) => ({
+        ...round,
+        deliveries: [...round.deliveries, { signal, recipients }],
+      }),
+    });
   enqueue(reportRouting(admitted, senderId));
   return admitted;
 }
@@ -105,11 +108,15 @@ const reportRouting = ({ signal, fate, recipients, reason }: Routing, senderId?:
 export const closeRound = enqueueActions(({ context: { node, round, board, notes }, enqueue }) => {
   if (!board && round.peers.length === 0) return;
   const reading = readSignals(board);
-  const { disputes, tallies } = settleDisputes(
+  const { disputes: undecided, tallies } = settleDisputes(
     notes.disputes,
     { ...reading, redone: round.peers },
     `r${round.number}${node.key}.`,
   );
+  const disputes = undecided.map((dispute) => {
+    const decision = round.forked?.decisions[disputeKey(dispute)];
+    return decision === undefined ? dispute : { ...dispute, conflict: { ...dispute.conflict, decision } };
+  });
   const gathered = tallies.flatMap(tallySignals);
   for (const signal of gathered) enqueue(reportRouting({ signal, fate: 'delivered', recipients: [] }));
   enqueue.assign({

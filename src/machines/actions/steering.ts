@@ -1,19 +1,20 @@
 import { assertEvent } from 'xstate';
 import { assign, enqueueActions } from '../coordinator-setup.js';
 import { isOpen } from '../delegations.js';
+import { dropForkedRounds } from '../forked-round.js';
 import { notify, report } from '../notices.js';
 import { tellSpecialists } from './update-delegations.js';
 
 const STEERED = { code: 'steered', message: 'The user corrected the task.' };
 
 /** An output that was written before the correction no longer answers the task. */
-export const keepCorrection = enqueueActions(({ context: { assignment, ending }, event, enqueue }) => {
+export const keepCorrection = enqueueActions(({ context: { assignment, draft, ending }, event, enqueue }) => {
   assertEvent(event, 'correction.stored');
   const { text, commandId } = event;
   const task = { ...assignment.task, corrections: [...assignment.task.corrections, text] };
   const shortfall = ending.shortfall?.code === 'deadline' ? ending.shortfall : undefined;
   enqueue.assign({
-    assignment: { ...assignment, task, forkedRounds: undefined },
+    assignment: { ...dropForkedRounds(assignment, draft.forked), task },
     ending: { overBudget: ending.overBudget, shortfall },
   });
   enqueue(report({ type: 'run.steered', text, ...(commandId && { commandId }) }));

@@ -24,9 +24,9 @@ async function waitForSignals(session: CallSession, timeoutMs: number): Promise<
     };
     const cancelTimer = session.environment.clock.setTimer(timeoutMs, wake);
     // An abort rejects, because resolving with no signals would make a waiting loop spin forever.
-    const giveUp = (reason: SignalboxError) => {
+    const giveUp = () => {
       cancelTimer();
-      reject(reason);
+      reject(session.endReason);
     };
     const undoes = [cancelTimer, session.onEnd(giveUp), session.onSignal(wake)];
   });

@@ -4,12 +4,11 @@ import type { Effects, Verdict } from '../../machines/effects.js';
 import type { Result } from '../../machines/outcome.js';
 import { extractEntries } from '../../recall/extract-entries.js';
 import { requireShape } from '../../values/check-shape.js';
-import { SignalboxError } from '../../values/error.js';
 import { clone, type Json, toJson } from '../../values/json.js';
 import type { CalledEffect } from '../core/commands.js';
 import type { CallInfo, Toolkit, Write } from '../functions.js';
 import { searchRuns } from '../store/list-runs.js';
-import type { TeamDefinition } from '../team-definition.js';
+import { type TeamDefinition, teamsAlong } from '../team-definition.js';
 import { applyPolicies } from './apply-policies.js';
 import { loadEarlierAttachments } from './earlier-attachments.js';
 import { executeSpecialist } from './execute-specialist.js';
@@ -154,20 +153,6 @@ export const performers: Performers = {
     return null;
   },
 };
-
-/** The teams from the root down to the one that `lineage` names. */
-export function teamsAlong(root: TeamDefinition, lineage: string[]): TeamDefinition[] {
-  const teams = [root];
-  for (const name of lineage) {
-    const inner = teams.at(-1)?.specialists.get(name)?.team;
-    if (!inner)
-      throw new SignalboxError('wrong-team', `The team no longer has a nested team "${name}".`, {
-        retryable: false,
-      });
-    teams.push(inner);
-  }
-  return teams;
-}
 
 /** Only the root team's answer is the run's. With a policy it is held back until that has allowed it. */
 async function withWriter(

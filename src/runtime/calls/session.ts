@@ -47,7 +47,7 @@ export class CallSession implements Call {
   readonly #controller = new AbortController();
   readonly #mailbox = new Mailbox();
   readonly #waiters = { stored: new Map<string, Waiter>(), answer: new Map<string, Waiter>() };
-  readonly #cleanUps = new Set<(reason: SignalboxError) => void>();
+  readonly #cleanUps = new Set<() => void>();
   readonly #readers = new Set<() => void>();
   /** Steps that began after the last question. An earlier one may itself be waiting for that answer. */
   readonly #busySteps = new Set<object>();
@@ -141,7 +141,7 @@ export class CallSession implements Call {
   beginStep(isAction: boolean): (() => void) | Promise<never> {
     if (this.#stopping && !this.#awaitsStep) this.#stop();
     this.throwIfEnded();
-    if (this.#stopping) return new Promise((_resolve, reject) => this.onEnd(reject));
+    if (this.#stopping) return new Promise((_resolve, reject) => this.onEnd(() => reject(this.endReason)));
     const step = { isAction };
     this.#steps.add(step);
     this.#busySteps.add(step);
@@ -181,13 +181,13 @@ export class CallSession implements Call {
   }
 
   /** Calls `cleanUp` when the call ends, however it does. Returns a function that removes it. */
-  onEnd(cleanUp: (reason: SignalboxError) => void): () => void {
+  onEnd(cleanUp: () => void): () => void {
     this.#cleanUps.add(cleanUp);
     return () => this.#cleanUps.delete(cleanUp);
   }
 
   throwIfEnded(): void {
-    if (this.#ended) throw this.#endReason;
+    if (this.#ended) throw this.endReason;
   }
 
   #sayHeldSpend(): void {
@@ -238,11 +238,11 @@ export class CallSession implements Call {
     this.#ended = how;
     if (how !== 'returned') this.#controller.abort(how);
     for (const waiters of Object.values(this.#waiters))
-      for (const { reject } of waiters.values()) reject(this.#endReason);
-    for (const cleanUp of this.#cleanUps) cleanUp(this.#endReason);
+      for (const { reject } of waiters.values()) reject(this.endReason);
+    for (const cleanUp of this.#cleanUps) cleanUp();
   }
 
-  get #endReason(): SignalboxError {
+  get endReason(): SignalboxError {
     return this.#ended instanceof SignalboxError
       ? this.#ended
       : new SignalboxError('aborted', 'The function has returned already.');

@@ -3,7 +3,8 @@ import type { CallRequest, FromCall } from '../core/commands.js';
 import type { Call } from '../runner/backend.js';
 import { schemaIdOf } from '../schema-id.js';
 import type { TeamDefinition } from '../team-definition.js';
-import { performers, teamsAlong } from './perform-effect.js';
+import { teamsAlong } from '../team-definition.js';
+import { performers } from './perform-effect.js';
 import { type CallEnvironment, CallSession } from './session.js';
 
 /** Performs one effect with the team's code. It never throws: every end is a message to `hear`. */

@@ -48,28 +48,32 @@ async function runAction<Value>(setting: StepSetting, step: NewStep<Value>): Pro
   const info = describeStep(setting, step);
   const { kind, input } = info;
   const action: Action = { name: info.name, ...(input !== undefined && { input: cutValue(input) }) };
-  const keepAction = (news: Partial<Action>, details: StepDetails) =>
-    session.exchange({ type: 'action', name, action: { ...action, ...news }, details }, 'stored', name);
+  const keepAction = (news: Partial<Action>, known: StepDetails) =>
+    session.exchange(
+      { type: 'action', name, action: { ...action, ...news }, details: known },
+      'stored',
+      name,
+    );
+
+  const details = { kind, ...(action.input !== input && { inputHash: hashInput(input) }) };
 
   // An action is on record before it runs, so that whoever redoes this work learns of it even after an abort.
-  await keepAction({ unfinished: true }, { kind });
+  await keepAction({ unfinished: true }, details);
   const measure = meter.start();
-  const describe = () => ({
-    kind,
-    ...measure(),
-    ...(action.input !== input && { inputHash: hashInput(input) }),
-  });
   try {
     const { value, output } = await perform(session, step, info);
     const finished = { ...action, output: cutValue(output) };
     await session.exchange(
-      { type: 'step', name, value, action: finished, details: describe() },
+      { type: 'step', name, value, action: finished, details: { ...details, ...measure() } },
       'stored',
       name,
     );
     return value;
   } catch (error) {
-    await keepAction({ error: describeError(error) }, describe()).catch(() => {});
+    await keepAction(
+      { error: describeError(error) },
+      { ...details, ...measure(), thrown: fieldsOf(error) },
+    ).catch(() => {});
     throw error;
   }
 }
@@ -85,11 +89,11 @@ async function runModelCall<Value>(setting: StepSetting, step: NewStep<Value>): 
     const input = prompt !== undefined && { input: cutValue(prompt, MAX_PROMPT_LENGTH) };
     return { kind: 'model', name: info.name, ...input, ...measure() };
   };
-  const stopWatching = session.onEnd(({ message }) =>
+  const stopWatching = session.onEnd(() =>
     session.sayAfterEnd({
       type: 'noReply',
       name,
-      details: { ...describe(), error: message, unfinished: true },
+      details: { ...describe(), error: session.endReason.message, unfinished: true },
     }),
   );
 
@@ -135,6 +139,15 @@ function readPrompt(input: unknown): Json | undefined {
   } catch (error) {
     return describeError(error);
   }
+}
+
+function fieldsOf(error: unknown): Record<string, Json> {
+  const fields = ['name', 'code', 'status', 'retryable'].map((name) => [name, Object(error)[name]]);
+  return Object.fromEntries(
+    fields.filter(
+      ([, value]) => typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value),
+    ),
+  );
 }
 
 const describeError = (error: unknown) => String(cutValue(toReason(error, '').message));

@@ -4,7 +4,7 @@ import { describeIssues, isStandardSchema, jsonSchemaOf } from '../../values/sta
 import { toUsage } from '../../values/usage.js';
 import type { Asking } from '../core/entry.js';
 import type { AskOptions, Awaitable, CallInfo, StepOptions, Toolkit } from '../functions.js';
-import type { TeamDefinition } from '../team-definition.js';
+import { type TeamDefinition, teamsAlong } from '../team-definition.js';
 import { type CallSession, handled } from './session.js';
 import { StepMeter } from './step-meter.js';
 import { runStep, type StepSetting } from './steps.js';
@@ -53,7 +53,9 @@ export function createToolkit(
 ): Toolkit {
   const { runId, scope, job, path, effect, budget } = session.request;
   const meter = new StepMeter(session.environment.clock);
-  const recordsPrompts = session.environment.team.recordPrompts && user.team.recordPrompts;
+  const recordsPrompts = teamsAlong(session.environment.team, session.request.lineage).every(
+    (team) => team.recordPrompts,
+  );
   const keys = new Keys({ session, call: info, meter, recordsPrompts }, user);
   return {
     context: session.environment.context,

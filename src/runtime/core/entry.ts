@@ -62,6 +62,8 @@ export interface StepDetails extends Partial<Action> {
   usage?: Usage;
   /** Present when the action's input was cut. */
   inputHash?: string;
+  /** The fields by which code tells errors apart, so that a replay can throw the same one. */
+  thrown?: Record<string, Json>;
 }
 
 /** A model call that failed or was aborted. Like spending, it is kept even when its job has closed. */

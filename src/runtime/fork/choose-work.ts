@@ -22,12 +22,12 @@ export interface ForkedWork {
 
 /** The origin's delegations that its fork has too, in order. */
 export function chooseWork(origin: Origin, { redo, digests }: Changes): ForkedWork[] {
-  const all = origin.context.delegations;
+  const all = origin.delegations;
   const standing = all.filter(({ superseded }) => !superseded);
   requireIds([...(redo === 'failed' ? [] : redo), ...digests.keys()], standing, origin.runId);
 
   const heard = (work: Delegation) =>
-    origin.signals
+    origin.deliveries
       .filter(({ round, recipients }) => round === work.round && recipients.includes(work.id))
       .flatMap(({ signal }) => all.filter(({ id, round }) => id === signal.from && round === work.round));
   const causes = new Map(all.map((work) => [work, [...sourcesOf(work, all), ...heard(work)]]));
@@ -52,8 +52,20 @@ export function chooseWork(origin: Origin, { redo, digests }: Changes): ForkedWo
   const moved = affectedBy(chosen.filter(needsLaterResult));
   const inPlace = standing.filter((work) => !moved.has(work));
 
-  // Superseded work comes along only where standing work was built on it.
-  const carried = reach(inPlace, (work) =>
+  // Superseded work comes along only where standing work was built on it, or voted beside it.
+  const hasVoted = (work: Delegation) =>
+    origin.deliveries.some(
+      ({ round, signal }) =>
+        round === work.round && signal.from === work.id && signal.type === 'signal.consensus',
+    );
+  const voters = all.filter(
+    (work) =>
+      work.superseded &&
+      hasVoted(work) &&
+      standing.some(({ id }) => id === work.id) &&
+      standing.some((other) => other.round === work.round && hasVoted(other)),
+  );
+  const carried = reach([...inPlace, ...voters], (work) =>
     (redone.has(work) ? (causes.get(work) ?? []) : sourcesOf(work, all)).filter(
       ({ superseded }) => superseded,
     ),
@@ -66,9 +78,7 @@ export function chooseWork(origin: Origin, { redo, digests }: Changes): ForkedWo
   });
   return [
     ...all.filter((work) => carried.has(work)).map((work) => describe(work, work.round)),
-    ...standing
-      .filter((work) => moved.has(work))
-      .map((work) => describe(work, origin.context.round.number + 1)),
+    ...standing.filter((work) => moved.has(work)).map((work) => describe(work, (all.at(-1)?.round ?? 0) + 1)),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { checkPlan, type StandingWork } from '../../digest/check-plan.js';
 import type { Rejection } from '../../digest/digest.js';
-import { type ForkedRound, type KeptWork, keptKey, ORIGIN_KEY } from '../../machines/forked-round.js';
+import { type ForkedRound, type KeptWork, keptId, keptKey, ORIGIN_KEY } from '../../machines/forked-round.js';
 import { moveToward, type Route } from '../../routes/route.js';
 import { APP } from '../../signals/signal.js';
 import { groupBy } from '../../values/group-by.js';
@@ -41,8 +41,13 @@ export function planFork(
       continue;
     }
     const digests = verdict.passed.map((one) => ({ ...one, config: configOf(team, one.digest.handoff.to) }));
-    const next = origin.isPlanning ? 'digest' : origin.context.round.next;
-    rounds.push({ number: members[0].round, plan: { digests, next, route }, ...keptOf(origin, members) });
+    const { next, decisions } = origin;
+    rounds.push({
+      number: members[0].round,
+      plan: { digests, next, route },
+      decisions,
+      ...keptOf(origin, members),
+    });
   }
   return { fork: { of: origin.runId, rounds, actions: inheritActions(origin, chosen) }, rejections };
 }
@@ -62,7 +67,7 @@ function nameDelegation(rejection: Rejection, members: ForkedWork[]): Rejection 
   return { ...rejection, path };
 }
 
-function keptOf({ signals }: Origin, members: ForkedWork[]): Pick<ForkedRound, 'kept' | 'signals'> {
+function keptOf({ deliveries }: Origin, members: ForkedWork[]): Pick<ForkedRound, 'kept' | 'deliveries'> {
   const kept = members.flatMap(({ work, isKept }): KeptWork[] => {
     const { id, status, output, handoff, error, confidence, unmet } = work;
     const early = (handoff !== output || status !== 'done') && { handoff };
@@ -71,19 +76,22 @@ function keptOf({ signals }: Origin, members: ForkedWork[]): Pick<ForkedRound, '
   const senders = [APP, ...kept.map(({ id }) => id)];
   return {
     kept,
-    signals: signals
+    deliveries: deliveries
       .filter(({ round, signal }) => round === members[0]?.round && senders.includes(signal.from))
-      // The fork numbers its own signals from the start again.
-      .map(({ signal }) => ({ ...signal, id: `k${signal.id}` })),
+      .map(({ signal, recipients }) => ({ signal: { ...signal, id: keptId(signal.id) }, recipients })),
   };
 }
 
 /** Kept results keep their actions. All the others become the `earlier` of redone work. */
-function inheritActions({ ledger, context }: Origin, chosen: ForkedWork[]): ForkConfig['actions'] {
+function inheritActions(
+  { ledger, delegations, inherited }: Origin,
+  chosen: ForkedWork[],
+): ForkConfig['actions'] {
   const kept = chosen.filter(({ isKept }) => isKept).map(({ work }) => work);
-  const discarded = context.delegations.filter((work) => !kept.includes(work)).map(({ key }) => key);
+  const keys = new Set([...inherited, ...delegations.map(({ key }) => key)]);
+  const discarded = [...keys].filter((key) => !kept.some((work) => work.key === key));
   return Object.fromEntries([
-    [ORIGIN_KEY, [ORIGIN_KEY, ...discarded].flatMap((key) => ledger.takenIn(key))],
+    [ORIGIN_KEY, discarded.flatMap((key) => ledger.takenIn(key))],
     ...kept.map((work) => [keptKey(work.key), ledger.takenIn(work.key)]),
   ]);
 }

@@ -1,9 +1,9 @@
 import type { Draft, Effects } from '../../machines/effects.js';
-import { teamsAlong } from '../../runtime/calls/perform-effect.js';
 import { readDraft } from '../../runtime/calls/read-draft.js';
 import type { Job } from '../../runtime/core/job.js';
 import type { Plan } from '../../runtime/functions.js';
 import type { TeamDefinition } from '../../runtime/team-definition.js';
+import { teamsAlong } from '../../runtime/team-definition.js';
 import { clone } from '../../values/json.js';
 import { hasFunction, type RealFunction, type ScriptedTeam } from '../script/scripted-team.js';
 import { MADE_UP } from '../script/stand-in.js';

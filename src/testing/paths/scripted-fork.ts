@@ -8,7 +8,13 @@ export function scriptedFork(kept: string, redone: string): ForkConfig {
   const roundOf = (number: number, to: string): ForkedRound => {
     const digest = writeDigest({ to }, { depth: 0, round: number });
     const digests = [{ digest, substance: 1, thin: false, config: { maxRetries: 0, verified: false } }];
-    return { number, plan: { digests, next: 'synthesize', route: 'standard' }, kept: [], signals: [] };
+    return {
+      number,
+      plan: { digests, next: 'synthesize', route: 'standard' },
+      kept: [],
+      deliveries: [],
+      decisions: {},
+    };
   };
   const result = { key: 'kept/0', id: kept, status: 'done' as const, output: MADE_UP, unmet: [] };
   return {

@@ -1,3 +1,4 @@
+import type { Action } from '../../machines/outcome.js';
 import { hashInput } from '../../runtime/calls/steps.js';
 import { cutValue } from '../../runtime/core/cut-value.js';
 import type { StepInfo } from '../../runtime/functions.js';
@@ -30,9 +31,15 @@ export class RecordedActions {
   }
 }
 
-export function unrecordedAction({ name, input, call }: StepInfo): SignalboxError {
-  const who = call.name === 'execute' ? `"${call.path.join(' > ')}"` : call.name;
+export function toError({ message, ...fields }: NonNullable<RecordedStep['error']>): Error {
+  if (fields.name !== 'SignalboxError') return Object.assign(new Error(message), fields);
+  return new SignalboxError(String(fields.code), message, { retryable: fields.retryable !== false });
+}
+
+/** `why` completes the sentence. */
+export function refuseAction({ name, input }: Action, path: string[], why: string): SignalboxError {
+  const who = path.length > 0 ? `"${path.join(' > ')}"` : 'The coordinator';
   const what = input === undefined ? name : `${name} with ${JSON.stringify(cutValue(input, 300))}`;
-  const message = `${who} tried an action that the recording lacks: ${what}. It did not run. A live replay runs it, and a step of kind 'model' always runs.`;
+  const message = `${who} tried the action ${what}, ${why}. It did not run. A live replay runs it.`;
   return new SignalboxError('unrecorded-action', message, { retryable: false });
 }

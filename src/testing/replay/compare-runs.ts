@@ -1,5 +1,5 @@
 import type { Digest } from '../../digest/digest.js';
-import type { Result } from '../../machines/outcome.js';
+import type { Action, Result } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { Confidence } from '../../signals/signal.js';
 import { fingerprint } from '../../values/json.js';
@@ -22,6 +22,8 @@ export interface Change {
   output?: Difference<unknown>;
   confidence?: Difference<Confidence>;
   unmet?: Difference<string[]>;
+  /** Its steps and tool calls, by name and input. Their order does not count. */
+  actions?: Difference<Pick<Action, 'name' | 'input'>[]>;
   /** Over all its passes. A result that a fork reused had no cost to compare. */
   cost?: Difference<Usage>;
 }
@@ -37,6 +39,8 @@ export function compareRuns(recorded: RunEvent[], replayed: RunEvent[]): Change[
     const differences: [string, Difference<unknown>][] = FIELDS.filter(
       (field) => fingerprint([before?.[field]]) !== fingerprint([after?.[field]]),
     ).map((field) => [field, { before: before?.[field], after: after?.[field] }]);
+    const actions = { before: before && actionsOf(before), after: after && actionsOf(after) };
+    if (printAll(actions.before) !== printAll(actions.after)) differences.push(['actions', actions]);
     if (!before?.reused && !costsTheSame(before?.usage, after?.usage))
       differences.push(['cost', { before: before?.usage, after: after?.usage }]);
     if (differences.length === 0) return [];
@@ -56,6 +60,12 @@ function resultsByPath(events: RunEvent[]): Map<string, Result> {
   }
   return results;
 }
+
+/** Results that release 0.1 stored have no actions. */
+const actionsOf = ({ actions = [] }: Result) =>
+  actions.map(({ name, input }) => ({ name, ...(input !== undefined && { input }) }));
+
+const printAll = (items: unknown[] = []) => items.map(fingerprint).sort().join();
 
 const costsTheSame = (a = NO_USAGE, b = NO_USAGE) =>
   a.totalTokens === b.totalTokens && Math.abs(a.cost - b.cost) < ROUNDING;

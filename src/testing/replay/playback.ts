@@ -13,6 +13,8 @@ export interface RealCall {
   say(message: FromCall): void;
   /** Where its recorded call ended. */
   end: number;
+  /** Nothing waits for it any longer. */
+  leave(): void;
 }
 
 /**
@@ -49,14 +51,18 @@ export class Playback {
     });
   }
 
-  /** `ends` are those of the recorded calls of this function. Returns a function to call when it has ended. */
-  startReal(started: Omit<RealCall, 'end'>, ends: number[]): () => void {
-    const call = { ...started, end: ends.find((end) => end > this.#position) ?? Infinity };
-    this.#realCalls.add(call);
-    return () => {
-      this.#realCalls.delete(call);
-      this.#reach(call.end);
+  /** `ends` are those of the recorded calls of this function. */
+  startReal(started: Pick<RealCall, 'path' | 'say'>, ends: number[]): RealCall {
+    const call: RealCall = {
+      ...started,
+      end: ends.find((end) => end > this.#position) ?? Infinity,
+      leave: () => {
+        this.#realCalls.delete(call);
+        this.#reach(call.end);
+      },
     };
+    this.#realCalls.add(call);
+    return call;
   }
 
   realCallAt(path: string[]): RealCall | undefined {

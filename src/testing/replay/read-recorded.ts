@@ -29,12 +29,13 @@ export interface RecordedJob {
   end?: Extract<Entry, { type: 'done' | 'failed' }> & { position: number };
 }
 
-/** An action that returned `value`, or threw `error`. */
+/** An action that returned `value`, threw `error`, or has neither because its work was aborted. */
 export interface RecordedStep {
+  key: string;
   name: string;
   inputHash: string;
   value?: Json;
-  error?: string;
+  error?: { message: string; [field: string]: Json };
   usage?: Usage;
 }
 
@@ -128,13 +129,25 @@ function note(job: RecordedJob, entry: Entry, position: number): void {
   if (entry.type === 'spend') job.usage = addUsage(job.usage, entry.usage);
   if (entry.type === 'signal') job.signals.push({ position, signal: entry.signal });
   if (entry.type === 'done' || entry.type === 'failed') job.end = { ...entry, position };
+  if (entry.type === 'failed')
+    for (const step of job.steps.filter(isUnfinished))
+      step.error = { ...entry.error, name: 'SignalboxError' };
   if ((entry.type !== 'step' && entry.type !== 'action') || !entry.action) return;
   const { name, input, error } = entry.action;
-  const { inputHash = hashInput(input), usage } = entry.details ?? {};
+  const { inputHash = hashInput(input), usage, thrown } = entry.details ?? {};
   job.actions.set(entry.name, entry.action);
-  if (entry.type === 'step') job.steps.push({ name, inputHash, usage, value: entry.value });
-  else if (error !== undefined) job.steps.push({ name, inputHash, usage, error });
+  job.steps = job.steps.filter((step) => step.key !== entry.name || !isUnfinished(step));
+  job.steps.push({
+    key: entry.name,
+    name,
+    inputHash,
+    usage,
+    ...(entry.type === 'step' && { value: entry.value }),
+    ...(error !== undefined && { error: { ...thrown, message: error } }),
+  });
 }
+
+export const isUnfinished = ({ value, error }: RecordedStep): boolean => value === undefined && !error;
 
 /** They come before all that the fork did, and they cost it nothing. */
 function reusedJobs({ fork }: RunConfig, originJobs: RecordedJob[]): RecordedJob[] {

@@ -1,3 +1,5 @@
+import { delegationId } from '../../digest/digest.js';
+import type { ForkedRound, KeptWork } from '../../machines/forked-round.js';
 import type { KnowledgeEntry } from '../../recall/knowledge.js';
 import { standingOutputs } from '../../runtime/calls/perform-effect.js';
 import type { ForkConfig } from '../../runtime/core/entry.js';
@@ -5,6 +7,7 @@ import type { Coordinator } from '../../runtime/functions.js';
 import { memoryStore } from '../../runtime/store/memory-store.js';
 import type { Store } from '../../runtime/store/store.js';
 import type { SpecialistDefinition, TeamDefinition } from '../../runtime/team-definition.js';
+import { SignalboxError } from '../../values/error.js';
 import type { RecordedRun } from './read-recorded.js';
 import type { StandIns } from './stand-ins.js';
 
@@ -21,6 +24,8 @@ export const functionOf = (effect: string): string => (POLICY_EFFECTS.includes(e
 /** Whether an effect calls the user's code. `specialists` leads to it from the root. A nested team is real as a whole. */
 export function isReal(real: readonly string[], effect: string, specialists: string[]): boolean {
   const name = functionOf(effect);
+  // A nested team's plan also faces the outer policies, which may be stand-ins.
+  if (name === 'policy') return real.includes(name);
   const owners = name === 'verify' ? specialists.slice(0, -1) : specialists;
   return (
     (COORDINATOR_FUNCTIONS.includes(name) && real.includes(name)) || owners.some((one) => real.includes(one))
@@ -72,17 +77,19 @@ export function replayStore({ jobs }: RecordedRun): Store {
 
 /** A recorded fork, in which the reused work that is under test runs too. That needs its origin's recording. */
 export function reopenRealWork(fork: ForkConfig, { jobs }: RecordedRun, real: readonly string[]): ForkConfig {
-  const isUnderTest = ({ key, status }: { key: string; status: string }) =>
-    status === 'done' &&
-    jobs.some(
-      (job) =>
-        `${job.key}/`.startsWith(`${key}/`) &&
-        (real.includes('verify') || isReal(real, job.name, job.specialists)),
-    );
-  const rounds = fork.rounds.map((round) => {
-    const reopened = round.kept.filter(isUnderTest).map(({ id }) => id);
-    const kept = round.kept.filter(({ id }) => !reopened.includes(id));
-    return { ...round, kept, signals: round.signals.filter(({ from }) => !reopened.includes(from)) };
-  });
+  const isUnderTest = ({ key, id, status }: KeptWork, { plan }: ForkedRound) => {
+    if (status !== 'done') return false;
+    const own = jobs.filter((job) => `${job.key}/`.startsWith(`${key}/`));
+    if (own.length > 0)
+      return real.includes('verify') || own.some((job) => isReal(real, job.name, job.specialists));
+    const to = plan.digests.find(({ digest }) => delegationId(digest) === id)?.digest.handoff.to ?? '';
+    if (!real.includes(to)) return false;
+    const message = `"${to}" cannot be real. The recorded fork reused its result, from a run that was deleted before the export.`;
+    throw new SignalboxError('invalid-options', message);
+  };
+  const rounds = fork.rounds.map((round) => ({
+    ...round,
+    kept: round.kept.filter((work) => !isUnderTest(work, round)),
+  }));
   return { ...fork, rounds };
 }

@@ -1,50 +1,27 @@
 import type { Outcome, Question } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
-import { type CallRequest, type EffectActor, endsCall, type FromCall } from '../../runtime/core/commands.js';
+import type { CallRequest, FromCall } from '../../runtime/core/commands.js';
 import { Core } from '../../runtime/core/core.js';
 import type { Around, CallInfo, StepInfo } from '../../runtime/functions.js';
 import { localDriver } from '../../runtime/handles/local-driver.js';
 import { type RunHandle, startRun } from '../../runtime/handles/run-handle.js';
 import { type PreparedRun, prepareRun } from '../../runtime/prepare-run.js';
-import type { Call } from '../../runtime/runner/backend.js';
-import { LocalBackend } from '../../runtime/runner/local-backend.js';
 import { Runner } from '../../runtime/runner/runner.js';
 import type { TeamDefinition } from '../../runtime/team-definition.js';
+import { SignalboxError } from '../../values/error.js';
 import { fingerprint } from '../../values/json.js';
 import { settle } from '../settle.js';
-import { RecordedActions, unrecordedAction } from './answer-actions.js';
-import { Playback, type RealCall } from './playback.js';
-import { describeJob, isSamePath, type RecordedRun } from './read-recorded.js';
+import { RecordedActions, refuseAction, toError } from './answer-actions.js';
+import { Playback } from './playback.js';
+import { describeJob, isSamePath, isUnfinished, type RecordedRun } from './read-recorded.js';
 import { isReal, reopenRealWork, replayStore, withStandIns } from './replay-team.js';
 import { StandIns } from './stand-ins.js';
+import { WatchedBackend } from './watched-backend.js';
 
 interface Settings {
   real: readonly string[];
   live: boolean;
   context: unknown;
-}
-
-/** The local backend, which also tells the playback when a real function starts and ends. */
-class WatchedBackend extends LocalBackend {
-  watch: (request: CallRequest, hear: RealCall['say']) => (() => void) | undefined = () => undefined;
-
-  override startCall(request: CallRequest, hear: (message: FromCall) => void, actor: EffectActor): Call {
-    const onEnd = this.watch(request, hear);
-    const call = super.startCall(
-      request,
-      (message) => {
-        hear(message);
-        if (endsCall(message)) onEnd?.();
-      },
-      actor,
-    );
-    return {
-      tell(message) {
-        call.tell(message);
-        if (message.type === 'abort') onEnd?.();
-      },
-    };
-  }
 }
 
 /** One replay. It plays the app's part too, with the recorded answers, corrections, signals and cancellation. */
@@ -109,16 +86,16 @@ export class Replayer {
   }
 
   #drive(run: PreparedRun): Promise<Outcome> {
-    const backend = new WatchedBackend(this.#team, run);
-    backend.watch = (request, say) => {
+    const backend = new WatchedBackend(this.#team, run, (request, say) => {
       const { name, path, specialists } = describeJob(request);
       if (!isReal(this.#settings.real, name, specialists)) return undefined;
       const recorded = this.#recorded.jobs.filter((job) => job.name === name && isSamePath(job.path, path));
-      return this.#playback.startReal(
+      const { leave } = this.#playback.startReal(
         { path, say },
         recorded.map(({ end }) => end?.position ?? Infinity),
       );
-    };
+      return { mayPass: (message) => this.#mayPass(request, message), onEnd: leave };
+    });
     const core = new Core().start();
     this.#core = core;
     return new Promise((resolve, reject) => new Runner(backend, core, { resolve, reject }).open(run.request));
@@ -148,14 +125,28 @@ export class Replayer {
   async #answerStep(step: StepInfo, next: () => Promise<unknown>): Promise<unknown> {
     if (step.kind === 'model') return next();
     const recorded = this.#actions.find(step);
-    if (recorded?.usage)
-      this.#playback.realCallAt(step.call.path)?.say({ type: 'spend', usage: recorded.usage });
-    if (recorded?.error !== undefined) throw new Error(recorded.error);
-    if (recorded) return recorded.value;
+    const call = this.#playback.realCallAt(step.call.path);
+    if (recorded?.usage) call?.say({ type: 'spend', usage: recorded.usage });
+    if (recorded?.error) throw toError(recorded.error);
+    if (recorded && !isUnfinished(recorded)) return recorded.value;
     if (this.#settings.live) return next();
+    if (recorded) {
+      // It was aborted then, and waits for the same now.
+      call?.leave();
+      await this.#playback.waitFor(Infinity, this.#failure.signal);
+      throw new SignalboxError('not-recorded', 'The recording has no result for this action.');
+    }
     // A function may catch the error, so the whole run is stopped.
-    this.#failure.abort(unrecordedAction(step));
+    this.#failure.abort(refuseAction(step, step.call.path, 'which the recording lacks'));
     throw this.#failure.signal.reason;
+  }
+
+  /** A provider runs its own tools inside a model call, so the recording cannot answer for one that is being approved. */
+  #mayPass({ path }: CallRequest, message: FromCall): boolean {
+    const approves = message.type === 'action' && message.action.unfinished && !message.details;
+    if (!approves || this.#settings.live) return true;
+    this.#failure.abort(refuseAction(message.action, path, "which the model's provider would run again"));
+    return false;
   }
 
   /** An answer counts only for the same text and data. If today's schema refuses it, its question stays open. */
