@@ -1,47 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { coordinatorMachine } from '../src/machines/coordinator.js';
 import type { RunEvent } from '../src/machines/run-event.js';
-import { findRun } from '../src/runtime/store/read-journal.js';
+import type { AnyTeam } from '../src/runtime/create-team.js';
 import type { Store } from '../src/runtime/store/store.js';
+import { definitionOf } from '../src/runtime/team-definition.js';
 import { requireShape } from '../src/values/check-shape.js';
-import { readChart } from './chart/read-chart.js';
-import { portSchema, type Reply, serveLoopback } from './serve-loopback.js';
+import { json, plainText, portSchema, serveLoopback } from './serve-loopback.js';
 import { keepProgress } from './viewer/keep-progress.js';
-import { LISTED_RUNS, type RunUpdate, toFragment } from './viewer/protocol.js';
+import { IDLE_POLL_MS, toFragment } from './viewer/protocol.js';
+import { readRoutes } from './viewer/read-routes.js';
 import { servePage } from './viewer/serve-page.js';
+import { describeTeam, writeRoutes } from './viewer/workbench.js';
 
 /** The options of `startViewer`. */
 export interface ViewerOptions {
-  /** The store to show, including runs of other processes. The viewer never writes to it. */
+  /** The store to show, including runs of other processes. Without `team`, the viewer never writes to it. */
   store: Store;
+  /**
+   * Makes the viewer a workbench, in which a person can start, answer, steer, cancel, resume and fork this team's runs.
+   * They are kept in `store`, and they work in this process with the team's default `context`.
+   */
+  team?: AnyTeam;
   /** The port on 127.0.0.1. Default: a free port. */
   port?: number;
 }
 
 /** A running viewer. It keeps the process alive until it is closed. */
 export interface Viewer {
-  /** The list of runs. The address holds a token: whoever has it can read every run of the store. */
+  /** The list of runs. The address holds a token: whoever has it can read every run of the store, and use the `team`. */
   url: string;
   /** The address of one run, which need not have started yet. */
   urlFor(run: { runId: string; scope?: string }): string;
   /** Pass it as a run's `onEvent` to see progress text, which no store keeps. */
   onEvent(event: RunEvent<unknown>): void;
-  /** Stops the server, and leaves the store open. */
+  /**
+   * Stops the server, after about a second if a page is following a run, so that the page gets the outcome.
+   * The store stays open, and the runs that the workbench started go on.
+   */
   close(): Promise<void>;
 }
+
+/** Long enough for a page to poll once more, also in a background tab. */
+const LAST_POLL_MS = IDLE_POLL_MS + 300;
 
 const optionsSchema = z.strictObject({
   store: z.custom<Store>(
     (store) => typeof (store as Store | undefined)?.journal?.readEvents === 'function',
     'must be a store, such as team.store',
   ),
+  team: z.optional(z.unknown()),
   port: portSchema,
 });
 
-const json = (value: unknown): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
-
 /**
- * Serves the local viewer for a store's runs. Rejects with `invalid-options` or `port-unavailable`.
+ * Serves the local viewer for a store's runs. Rejects with `invalid-options`, `invalid-team` or `port-unavailable`.
  *
  * @example
  * const viewer = await startViewer({ store: team.store });
@@ -49,36 +61,45 @@ const json = (value: unknown): Reply => ({ type: 'application/json', body: JSON.
  * console.log(viewer.urlFor({ runId }));
  */
 export async function startViewer(options: ViewerOptions): Promise<Viewer> {
-  const { store, port } = requireShape(optionsSchema, options, 'startViewer', 'invalid-options');
+  const { store, port, team: given } = requireShape(optionsSchema, options, 'startViewer', 'invalid-options');
+  const team = given === undefined ? undefined : { ...definitionOf(given), store };
   const progress = keepProgress();
+  let followedAt = -Infinity;
+  let isClosing = false;
 
-  /** Only `search` tells which runs are stalled, and a store need not have it. */
-  const listNewest = () =>
-    store.journal.search?.({ limit: LISTED_RUNS }) ?? store.journal.list({ limit: LISTED_RUNS });
-
-  async function readUpdate(query: URLSearchParams): Promise<RunUpdate> {
-    const run = { runId: query.get('run') ?? '', scope: query.get('scope') ?? '' };
-    // The summary is read before the events. If it says that the run has ended, the events are then complete.
-    const [listed] = (await store.journal.search?.({ ...run, limit: 1 })) ?? [];
-    const summary = listed ?? (await findRun(store, run));
-    const events = await store.journal.readEvents(run, Number.parseInt(query.get('after') ?? '', 10) || 0);
-    return { summary, events, progress: summary.status === 'running' ? progress.of(run.runId) : [] };
-  }
-
-  const { url, close } = await serveLoopback({
-    port,
-    async reply(address) {
-      switch (address.pathname) {
-        case '/api/runs':
-          return json(await listNewest());
-        case '/api/run':
-          return json(await readUpdate(address.searchParams));
-        case '/api/chart':
-          return json(readChart(coordinatorMachine));
-        default:
-          return servePage(address);
-      }
+  const reads = readRoutes(store, {
+    progressOf: progress.of,
+    onFollow() {
+      followedAt = performance.now();
     },
   });
-  return { url, urlFor: (run) => url + toFragment(run), onEvent: progress.hear, close };
+  reads['/api/team'] = () => team && describeTeam(team);
+  const writes = team && writeRoutes(team, progress.hear);
+
+  const server = await serveLoopback({
+    port,
+    async reply(address) {
+      const route = reads[address.pathname];
+      return route ? json((await route(address.searchParams)) ?? null) : servePage(address);
+    },
+    write:
+      writes &&
+      (async ({ pathname }, body) => {
+        const route = writes[pathname];
+        if (!route) return plainText(404, 'There is nothing to write at this address.');
+        return isClosing ? plainText(503, 'The viewer is stopping.') : json((await route(body)) ?? null);
+      }),
+  });
+
+  return {
+    url: server.url,
+    urlFor: (run) => server.url + toFragment(run),
+    onEvent: progress.hear,
+    async close() {
+      isClosing = true;
+      if (performance.now() - followedAt < 2 * LAST_POLL_MS) await sleep(LAST_POLL_MS);
+      followedAt = -Infinity;
+      await server.close();
+    },
+  };
 }

@@ -1,10 +1,15 @@
 import type { RunEvent } from '../../src/machines/run-event.js';
+import { clip } from '../../src/values/clip.js';
 import { isStreamed } from '../is-streamed.js';
 import type { Progress } from './protocol.js';
 
 const KEPT_CHARACTERS = 400;
 
-type Latest = Progress & { streaming: boolean };
+interface Latest extends Progress {
+  /** What the last event said, or its start. */
+  piece: string;
+  streaming: boolean;
+}
 
 /** Keeps the latest progress text of the work in progress. The viewer reads everything else from the store. */
 export function keepProgress() {
@@ -27,9 +32,23 @@ export function keepProgress() {
   };
 }
 
-/** A status line replaces the last. The pieces of a stream are joined. */
-function follow(last: Latest | undefined, piece: string): Omit<Latest, 'path'> {
-  const streaming = last?.streaming || isStreamed(piece);
-  const text = streaming ? (last?.text ?? '') + piece : piece;
-  return { streaming, text: text.slice(-KEPT_CHARACTERS) };
+/** A status line replaces the last, and keeps its start. The pieces of a stream are joined, and keep their end. */
+function follow(last: Latest | undefined, given: string): Omit<Latest, 'path'> {
+  const piece = clip(given, KEPT_CHARACTERS);
+  if (!last || !continues(last, piece)) return { piece, streaming: false, text: piece };
+  const text = last.text + given;
+  const kept =
+    text.length > KEPT_CHARACTERS ? `…${[...text.slice(-KEPT_CHARACTERS)].slice(1).join('')}` : text;
+  return { piece, streaming: true, text: kept };
 }
+
+/** An event does not say whether it is a piece of a stream, so this goes by its spaces and its first word. */
+function continues(last: Latest, piece: string): boolean {
+  const [words, lastWords] = [wordsOf(piece), wordsOf(last.piece)];
+  if (words.length > 1 && words[0] === lastWords[0]) return false;
+  if (last.streaming) return true;
+  const isIndented = /^( {2}|\t)/.test(piece) || (/^\s/.test(last.piece) && lastWords.length > 1);
+  return !isIndented && (isStreamed(piece) || (last.piece.endsWith(' ') && lastWords.length === 1));
+}
+
+const wordsOf = (text: string): string[] => text.match(/\S+/g) ?? [];

@@ -1,53 +1,11 @@
-import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startViewer } from 'xstate-signalbox/inspector';
-import { sqliteStore } from 'xstate-signalbox/sqlite';
+import { expect, test } from 'vitest';
 import { project, teamFile } from '../cli/project.js';
 import { askingTeam, crowdTeam, RELEASE_TICKET, releaseTeam } from '../inspector/sample-runs.js';
 import { brief, TICKET, teamOf } from '../teams.js';
-import { inRepo, soon, useBrowser } from './browser.js';
+import { soon } from './browser.js';
+import { addressPrintedBy, lit, section, statusBecomes, texts, useViewer, view } from './viewer-page.js';
 
-const open = useBrowser();
-
-// In a process of its own, since the tests' NODE_ENV would leave a development build in dist.
-beforeAll(() =>
-  promisify(execFile)(
-    process.execPath,
-    [inRepo('node_modules/vite/bin/vite.js'), 'build', inRepo('inspector/page')],
-    {
-      env: { ...process.env, NODE_ENV: 'production' },
-    },
-  ),
-);
-
-/** The viewer has a connection of its own to the file, as it has when another process drives the run. */
-async function view() {
-  const folder = mkdtempSync(join(tmpdir(), 'signalbox-viewer-'));
-  const [store, viewed] = [sqliteStore(join(folder, 'runs.db')), sqliteStore(join(folder, 'runs.db'))];
-  const viewer = await startViewer({ store: viewed });
-  onTestFinished(async () => {
-    await viewer.close();
-    store.close();
-    viewed.close();
-    rmSync(folder, { recursive: true });
-  });
-  return { store, viewer };
-}
-
-async function openRun(makeTeam, ticket) {
-  const { store, viewer } = await view();
-  const page = await open(viewer.urlFor(await makeTeam({ store }).run(ticket)));
-  await page.locator('.tracks svg').waitFor();
-  return page;
-}
-
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const lit = (page) => texts(page, '.state.lit text:first-of-type');
-const section = (page, name) => page.getByRole('region', { name });
+const { open, openRun } = useViewer();
 
 test('a stored run shows its lanes, arrows, digests, signals, conflict and usage', async () => {
   const page = await openRun(releaseTeam, RELEASE_TICKET);
@@ -83,7 +41,7 @@ test('the slider and the keys step through the run, and light its route and phas
   for (let count = 0; count < 2; count++) await page.keyboard.press('Shift+ArrowRight');
   await soon(() => lit(page)).toEqual(['standard', 'delegating', 'working']);
 
-  await page.getByLabel('Team').selectOption({ label: 'latency' });
+  await page.getByLabel('Team', { exact: true }).selectOption({ label: 'latency' });
   await soon(() => lit(page)).toEqual(['working']);
   await page.getByRole('button', { name: 'Play' }).click();
   await soon(() => lit(page)).toContain('standard');
@@ -113,7 +71,7 @@ test('the page follows a live run from an empty store, through its question, to 
   await page.getByLabel('Open question').getByText('Drop the column?').waitFor();
   await soon(() => lit(page)).toContain('waiting');
   await team.resume(runId, { answers: { [questions[0].id]: 'Dropped' } });
-  await soon(() => texts(page, '.overview .status')).toEqual(['completed']);
+  await statusBecomes(page, 'completed');
   expect(await page.getByLabel('Open question').count()).toBe(0);
 
   await viewer.close();
@@ -127,18 +85,12 @@ test('the command’s --inspect shows its run as it happens', async () => {
     while (!existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 50));
   } }`;
   const made = project({ 'team.ts': teamFile(works) });
-  const { child } = made.start(['run', 'team.ts', TICKET, '--inspect'], { terminal: true });
-  let printed = '';
-  for (const stream of [child.stdout, child.stderr])
-    stream.on('data', (text) => {
-      printed += text;
-    });
-  await soon(() => printed).toMatch(/http:\S+\s/);
-
-  const page = await open(/http:\S+/.exec(printed)[0]);
+  const page = await open(
+    await addressPrintedBy(made.start(['run', 'team.ts', TICKET, '--inspect'], { terminal: true })),
+  );
   await page.getByText('Reading migration 0042').waitFor();
   made.write('go', '');
-  await soon(() => texts(page, '.overview .status')).toEqual(['completed']);
+  await statusBecomes(page, 'completed');
 });
 
 test('markup shows as text wherever a run can put it', async () => {
@@ -168,7 +120,7 @@ test('markup shows as text wherever a run can put it', async () => {
 
 test('a run of 32 specialists and 1,024 signals fits a screen, and a step redraws little of it', async () => {
   const page = await openRun(crowdTeam, TICKET);
-  expect(await page.locator('.lanes button').count()).toBe(33);
+  expect(await page.locator('.lane').count()).toBe(33);
   expect(await page.locator('.dot').count()).toBe(1024);
   expect((await page.locator('.timeline').boundingBox()).height).toBeLessThan(800);
   expect(await page.locator('.arrow').count()).toBe(1);

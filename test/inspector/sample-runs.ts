@@ -107,3 +107,27 @@ export const askingTeam = (options) =>
     { deploy: ({ ask }) => ask('go', { text: 'Drop legacy_total in production?', data: { rows: 48_210 } }) },
     options,
   );
+
+/** It waits once for a region. Then it ends partial: `ledger` fails in both rounds, and `scan` is redone under `notes`. */
+export function troubledTeam(options) {
+  const members = {
+    scan({ ask, digest, send }) {
+      if (digest.problemStatement.includes('again')) return 'Two queries';
+      send({ type: 'signal.confidence', level: 'low', summary: 'The views were not read' });
+      return ask('region', { text: 'Which region?' });
+    },
+    notes: () => 'Hold the release',
+    ledger: { maxRetries: 1, execute: () => Promise.reject(new Error('The ledger is locked\nby job 7')) },
+  };
+  const plans = [
+    [brief('scan'), brief('notes', { inputs: ['scan'] }), brief('ledger')],
+    [brief('scan', { angle: 'Scan the views again.' }), brief('ledger', { angle: 'Try the replica.' })],
+  ];
+  const digest = ({ round }) => ({ delegate: plans[round - 1] });
+  return teamOf(members, {
+    digest,
+    routes: { standard: { maxRounds: 2 } },
+    maxRoute: 'standard',
+    ...options,
+  });
+}

@@ -64,7 +64,7 @@ test('a run’s address holds any id and scope', async () => {
   expect(fromFragment(new URL(viewer.urlFor(run)).hash)).toEqual(run);
 });
 
-test.each(['/', '//', '/page.js', '/api/runs', '/api/run', '/api/chart'])(
+test.each(['/', '//', '/page.js', '/api/runs', '/api/run', '/api/chart', '/api/work', '/api/export'])(
   '%s needs the token',
   async (path) => {
     const { call } = await view();
@@ -125,4 +125,33 @@ test('it tells which runs are stalled, and still lists those of a store that can
   store.journal.search = undefined;
   expect(await read('/api/runs')).toMatchObject([{ status: 'running' }]);
   expect((await read('/api/run', { run: 'r1' })).summary).toMatchObject({ status: 'running' });
+});
+
+test('a search reaches past the newest 500 runs, by words or by id', async () => {
+  const { store, read } = await view();
+  const add = (runId, ticket, createdAt) =>
+    store.journal.create(
+      { runId, scope: '', team: 'support', title: 'A ticket', ticket, createdAt },
+      { entries: [], events: [] },
+    );
+  await add('oldest', 'Refund the lamp of order 77120', 0);
+  for (let n = 1; n <= 500; n++) await add(`run-${n}`, 'Where is my parcel?', n);
+  const found = async (text) => (await read('/api/runs', { text })).map(({ runId }) => runId);
+
+  expect(await found('')).not.toContain('oldest');
+  for (const text of ['77120 REFUND', ' oldest ']) expect(await found(text)).toEqual(['oldest']);
+  expect(await found('run-500')).toEqual(['run-500']);
+});
+
+test('a store written for release 0.1 is searched by its titles, and its delegations open', async () => {
+  const { journal, knowledge } = memoryStore();
+  const store = {
+    journal: { ...journal, search: undefined, poll: undefined, idempotent: undefined },
+    knowledge,
+  };
+  const { read } = await view(store);
+  await teamOf({ reader: () => 1 }, { store }).run(TICKET, { runId: 'r1' });
+  expect(await read('/api/runs', { text: 'today release' })).toMatchObject([{ runId: 'r1' }]);
+  expect(await read('/api/runs', { text: 'tomorrow' })).toEqual([]);
+  expect((await read('/api/work', { run: 'r1', path: 'reader' })).states.at(-1)).toBe('done');
 });

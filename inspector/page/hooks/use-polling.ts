@@ -1,11 +1,9 @@
-import { useEffect, useState } from 'react';
-import type { RunKey } from '../../../src/recall/knowledge.js';
-import type { Chart } from '../../chart/read-chart.js';
-import type { ShownRun } from '../../status-of-run.js';
-import type { RunUpdate } from '../../viewer/protocol.js';
+import { useEffect, useRef, useState } from 'react';
+import { IDLE_POLL_MS } from '../../viewer/protocol.js';
+import { type Fields, read } from '../model/api.js';
 
-const LIVE_MS = 250;
-const IDLE_MS = 1000;
+/** A slow read is repeated less often: the page rests this many times as long as the read took, up to a limit. */
+const REST = { factor: 4, longestMs: 5000 };
 
 /** The last value is kept when the server stops answering. */
 export interface Polled<Value> {
@@ -13,38 +11,34 @@ export interface Polled<Value> {
   problem?: string;
 }
 
-async function ask<Value>(name: string, fields: Record<string, string> = {}): Promise<Value> {
-  const token = new URLSearchParams(location.search).get('token') ?? '';
-  const response = await fetch(`/api/${name}?${new URLSearchParams({ ...fields, token })}`).catch(() => {
-    throw new Error(
-      'The viewer has stopped. To go on, run “signalbox inspect” and open the address that it prints.',
-    );
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
 /**
- * Calls `read` again after the delay that `pause` returns, and stops when `pause` returns `undefined`. Both
- * functions must be the same on every render.
+ * Calls `fetchNext` again after the delay that `pause` returns, and stops when `pause` returns `undefined`. It starts
+ * again when `subject` changes, and shows the old value until the new one comes.
  */
-function usePolling<Value>(
-  read: (last: Value | undefined) => Promise<Value>,
-  pause: (value: Value) => number | undefined,
+export function usePolling<Value>(
+  subject: string,
+  fetchNext: (last: Value | undefined) => Promise<Value>,
+  pause: (value: Value, tookMs: number) => number | undefined,
 ): Polled<Value> {
   const [polled, setPolled] = useState<Polled<Value>>({});
-  const [source] = useState({ read, pause });
+  const latest = useRef({ fetchNext, pause });
+  latest.current = { fetchNext, pause };
   useEffect(() => {
     let timer: number | undefined;
     let stopped = false;
     async function poll(last?: Value) {
-      const next = await source.read(last).then(
+      const startedAt = performance.now();
+      const next = await latest.current.fetchNext(last).then(
         (value) => ({ value, problem: undefined }),
         (error: Error) => ({ value: last, problem: error.message }),
       );
       if (stopped) return;
-      setPolled((old) => (old.value === next.value && old.problem === next.problem ? old : next));
-      const wait = next.problem === undefined ? source.pause(next.value) : IDLE_MS;
+      setPolled((old) => {
+        const value = next.value ?? old.value;
+        return old.value === value && old.problem === next.problem ? old : { value, problem: next.problem };
+      });
+      const tookMs = performance.now() - startedAt;
+      const wait = next.problem === undefined ? latest.current.pause(next.value, tookMs) : IDLE_POLL_MS;
       if (wait !== undefined) timer = window.setTimeout(poll, wait, next.value);
     }
     void poll();
@@ -52,38 +46,24 @@ function usePolling<Value>(
       stopped = true;
       clearTimeout(timer);
     };
-  }, [source]);
+  }, [subject]);
   return polled;
 }
 
 /** An unchanged value keeps its identity, so that nothing is drawn again. */
-const unlessSame = <Value>(last: Value | undefined, next: Value): Value =>
+export const unlessSame = <Value>(last: Value | undefined, next: Value): Value =>
   last !== undefined && JSON.stringify(last) === JSON.stringify(next) ? last : next;
 
-export const useChart = () =>
-  usePolling(
-    () => ask<Chart>('chart'),
-    () => undefined,
+/** Reads a route once, again whenever `version` changes, and every second while `live`. */
+export function useRead<Value>(
+  name: string,
+  fields: Fields = {},
+  { live = false, version = '' }: { live?: boolean; version?: string | number } = {},
+): Polled<Value> {
+  return usePolling<Value>(
+    JSON.stringify([name, fields, live, version]),
+    async (last) => unlessSame(last, await read<Value>(name, fields)),
+    (_value, tookMs) =>
+      live ? Math.max(IDLE_POLL_MS, Math.min(REST.factor * tookMs, REST.longestMs)) : undefined,
   );
-
-export const useRuns = () =>
-  usePolling<ShownRun[]>(
-    async (last) => unlessSame(last, await ask('runs')),
-    () => IDLE_MS,
-  );
-
-/** A run with all of its events so far. Only new ones are fetched. */
-export const useRun = ({ runId, scope }: RunKey) =>
-  usePolling<RunUpdate>(
-    async (last) => {
-      const after = String(last?.events.at(-1)?.seq ?? 0);
-      const { summary, events, progress } = await ask<RunUpdate>('run', { run: runId, scope, after });
-      return {
-        summary: unlessSame(last?.summary, summary),
-        events: last && events.length === 0 ? last.events : [...(last?.events ?? []), ...events],
-        progress: unlessSame(last?.progress, progress),
-      };
-    },
-    ({ summary: { status } }) =>
-      status === 'running' ? LIVE_MS : status === 'waiting' ? IDLE_MS : undefined,
-  );
+}

@@ -1,9 +1,11 @@
-import { type RefCallback, useCallback, useState } from 'react';
+import { type RefObject, useLayoutEffect, useRef, useState } from 'react';
 
 /** The width of the element that is given the ref. */
-export function useWidth(): [RefCallback<Element>, number] {
+export function useWidth(): [RefObject<HTMLDivElement | null>, number] {
   const [width, setWidth] = useState(0);
-  const ref = useCallback((element: Element) => {
+  const ref = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const element = ref.current as HTMLDivElement;
     const observer = new ResizeObserver(() => setWidth(element.clientWidth));
     observer.observe(element);
     return () => observer.disconnect();

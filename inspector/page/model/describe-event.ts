@@ -1,8 +1,11 @@
 import type { RunEvent } from '../../../src/machines/run-event.js';
+import { revealOverrides } from './direction.js';
 import { formatCount, formatDuration, formatPath, formatValue, kindOf } from './format.js';
 
 /** An event in one line. */
-export function describeEvent(event: RunEvent): string {
+export const describeEvent = (event: RunEvent): string => revealOverrides(describe(event));
+
+function describe(event: RunEvent): string {
   const who = formatPath(event.path);
   switch (event.type) {
     case 'run.started':
@@ -27,6 +30,12 @@ export function describeEvent(event: RunEvent): string {
       return `${who} tries again in ${formatDuration(event.delayMs)}: ${event.error.message}`;
     case 'delegation.finished':
       return [`${who} ends ${event.result.status}`, event.result.error?.message].filter(Boolean).join(': ');
+    case 'delegation.reused':
+      return `${who} is kept from the origin`;
+    case 'output.delta':
+      return `The answer goes on: ${event.text}`;
+    case 'output.reset':
+      return 'The answer so far is taken back';
     case 'signal.routed':
       return `${event.signal.from} signals ${kindOf(event.signal)} (${event.fate}): ${event.signal.summary}`;
     case 'conflict.arbitrated':

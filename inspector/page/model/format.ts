@@ -1,5 +1,6 @@
 import type { HoldReason, RoutedSignal, Routing } from '../../../src/signals/signal.js';
 import { abbreviateFile } from '../../../src/values/file.js';
+import type { Usage } from '../../../src/values/usage.js';
 
 export const formatPath = (path: readonly string[]): string => path.join(' › ') || 'coordinator';
 
@@ -28,8 +29,16 @@ export function formatMoment(at: number): string {
 
 export function formatValue(value: unknown): string {
   const shown = abbreviateFile('', value);
-  return typeof shown === 'string' ? shown : (JSON.stringify(shown, abbreviateFile, 2) ?? '');
+  if (typeof shown === 'string') return shown;
+  return (JSON.stringify(shown, abbreviateFile, 2) ?? '').replace(/^( *).*\\n.*$/gm, breakLines);
 }
+
+/** Shows the line breaks within a line of JSON. Quotes stay escaped, so a text cannot pass for another field. */
+const breakLines = (line: string, indent: string): string =>
+  line.replace(/\\r\\n|\\./g, (escaped) => (escaped.endsWith('n') ? `\n${indent}  ` : escaped));
+
+export const formatUsage = ({ totalTokens, cost }: Usage): string =>
+  [formatCount(totalTokens, 'token'), ...(cost > 0 ? [`cost ${formatCost(cost)}`] : [])].join(' · ');
 
 export const kindOf = ({ type }: RoutedSignal): string => type.replace('signal.', '');
 

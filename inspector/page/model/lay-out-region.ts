@@ -75,6 +75,8 @@ function contains(node: ChartNode, id: string): boolean {
 function measure(node: ChartNode): { width: number; height: number } {
   const width = node.name.length * LETTER_WIDTH;
   if (node.kind === 'choice' || node.kind === 'any') return { width: width * 0.82 + 14, height: 24 };
-  const inner = innerStates(node).length;
-  return { width: width + 18, height: 32 + (inner > 0 ? inner * LINE_HEIGHT + 2 : 0) };
+  const names = innerStates(node).map(({ name }) => name);
+  const inner = names.length;
+  const widest = Math.max(width, ...names.map((name) => name.length * LETTER_WIDTH * 0.75));
+  return { width: widest + 18, height: 32 + (inner > 0 ? inner * LINE_HEIGHT + 2 : 0) };
 }

@@ -1,6 +1,7 @@
 import { digestToText } from '../../../src/digest/digest.js';
 import type { RunEvent } from '../../../src/machines/run-event.js';
 import type { RunEventOf } from '../../../src/runtime/read-trace.js';
+import { isRecord } from '../../../src/values/json.js';
 import { laneKey } from './read-lanes.js';
 
 export type Try = RunEventOf<'digest.accepted' | 'digest.rejected'>;
@@ -34,4 +35,13 @@ export function readBriefings(events: RunEvent[]): Briefing[] {
       open(event.seq, [...event.path, event.id], digestToText(event.digest));
   }
   return briefings.filter(({ path, tries }) => path.length === 0 || tries.length > 0);
+}
+
+/** The drafts of a refused plan that the gate found fault with, or all of them if the fault is the whole plan's. */
+export function refusedDrafts({ plan, rejections }: RunEventOf<'digest.rejected'>): unknown[] {
+  const planned: unknown[] = isRecord(plan) && Array.isArray(plan.delegate) ? plan.delegate : [plan];
+  const atFault = planned.filter((_, index) =>
+    rejections.some(({ path }) => path?.startsWith(`delegate[${index}]`)),
+  );
+  return atFault.length > 0 ? atFault : planned.length > 0 ? planned : [plan];
 }

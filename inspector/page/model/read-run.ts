@@ -1,23 +1,36 @@
-import type { Conflict, Outcome, Question } from '../../../src/machines/outcome.js';
+import type { Outcome, Question } from '../../../src/machines/outcome.js';
 import type { RunEvent } from '../../../src/machines/run-event.js';
 import type { RunEventOf } from '../../../src/runtime/read-trace.js';
+import type { Json } from '../../../src/values/json.js';
 import { addUsage, NO_USAGE, type Usage } from '../../../src/values/usage.js';
 import type { ShownRun } from '../../status-of-run.js';
 import { type Briefing, readBriefings } from './read-briefings.js';
-import { type Lane, readLanes } from './read-lanes.js';
+import { type PlacedConflict, readConflicts } from './read-conflicts.js';
+import { type Lane, readLanes, type Work } from './read-lanes.js';
 
 export type Stepped<Type extends RunEvent['type']> = RunEventOf<Type> & { step: number };
+
+/** A question, and what became of it. */
+export interface Asked extends Question {
+  step: number;
+  state: 'open' | 'answered' | 'withdrawn';
+  answer?: Json;
+}
 
 /** All that the page shows of a run. */
 export interface Run {
   summary: ShownRun;
   events: RunEvent[];
+  started: RunEventOf<'run.started'> | undefined;
   lanes: Lane[];
+  works: Work[];
   briefings: Briefing[];
   signals: Stepped<'signal.routed'>[];
-  conflicts: Conflict[];
-  openQuestions: Question[];
+  conflicts: PlacedConflict[];
+  questions: Asked[];
   outcome: Outcome | undefined;
+  /** The outcome's output, or as much of it as has been written. */
+  output: unknown;
   /** Until the run ends or waits, this is only the usage of its finished delegations. */
   usage: Usage;
 }
@@ -33,28 +46,29 @@ export function eventsOf<Type extends RunEvent['type']>(
 
 export function readRun(summary: ShownRun, events: RunEvent[]): Run {
   const lanes = readLanes(events);
-  const signals = eventsOf(events, 'signal.routed');
   const outcome =
     summary.status === 'running'
       ? undefined
       : eventsOf(events, 'run.waiting', 'run.finished').at(-1)?.outcome;
-  const open = new Set(
-    lanes.flatMap(({ questions }) => questions.map(({ id, to }) => to === undefined && id)),
-  );
   return {
     summary,
     events,
+    started: eventsOf(events, 'run.started')[0],
     lanes,
+    works: lanes.flatMap(({ works }) => works),
     briefings: readBriefings(events),
-    signals,
-    conflicts: readConflicts(events, signals, outcome),
-    openQuestions: eventsOf(events, 'question.asked')
-      .map(({ question }) => question)
-      .filter(({ id }) => open.has(id)),
+    signals: eventsOf(events, 'signal.routed'),
+    conflicts: readConflicts(events, lanes),
+    questions: readQuestions(events),
     outcome,
+    output: outcome ? outcome.output : readWritten(events),
     usage: outcome?.usage ?? delegatedUsage(lanes),
   };
 }
+
+export const isOpen = ({ status }: ShownRun): boolean => status === 'running' || status === 'waiting';
+
+export const isLive = ({ status, stalled }: ShownRun): boolean => status === 'running' && !stalled;
 
 /** A nested team's usage is part of its delegation's, so only the root's own delegations are added up. */
 export function delegatedUsage([root]: Lane[]): Usage {
@@ -62,21 +76,23 @@ export function delegatedUsage([root]: Lane[]): Usage {
   return works.reduce((sum, { result }) => addUsage(sum, result?.usage ?? NO_USAGE), NO_USAGE);
 }
 
-/**
- * Conflicts are also read from events, because the outcome has only the root team's, and only at the end. The
- * latest record of each conflict is used.
- */
-function readConflicts(
-  events: RunEvent[],
-  signals: Run['signals'],
-  outcome: Outcome | undefined,
-): Conflict[] {
-  const raised = signals.flatMap(({ signal, fate }) =>
-    signal.type === 'signal.conflict' && fate !== 'suppressed'
-      ? [{ ...signal, blocking: signal.blocking !== false }]
-      : [],
-  );
-  const arbitrated = eventsOf(events, 'conflict.arbitrated').map(({ conflict }) => conflict);
-  const all = [...raised, ...arbitrated, ...(outcome?.conflicts ?? [])];
-  return [...new Map(all.map((conflict) => [conflict.id, conflict])).values()];
+function readQuestions(events: RunEvent[]): Asked[] {
+  const asked = new Map<string, Asked>();
+  const close = (id: string, change: Partial<Asked>) => Object.assign(asked.get(id) ?? {}, change);
+  for (const [step, event] of events.entries()) {
+    if (event.type === 'question.asked')
+      asked.set(event.question.id, { ...event.question, step, state: 'open' });
+    if (event.type === 'question.answered') close(event.id, { state: 'answered', answer: event.answer });
+    if (event.type === 'question.withdrawn') close(event.id, { state: 'withdrawn' });
+    if (event.type !== 'run.waiting' && event.type !== 'run.finished') continue;
+    const awaited = event.type === 'run.waiting' ? event.outcome.questions.map(({ id }) => id) : [];
+    for (const { id, state } of asked.values())
+      if (state === 'open' && !awaited.includes(id)) close(id, { state: 'withdrawn' });
+  }
+  return [...asked.values()];
+}
+
+function readWritten(events: RunEvent[]): string | undefined {
+  const kept = events.slice(events.findLastIndex(({ type }) => type === 'output.reset') + 1);
+  return kept.map((event) => (event.type === 'output.delta' ? event.text : '')).join('') || undefined;
 }

@@ -1,8 +1,18 @@
-import { useEffect, useSyncExternalStore } from 'react';
-import { fromFragment, toFragment } from '../../viewer/protocol.js';
-import { useChart, useRuns } from '../hooks/use-polling.js';
+import { useEffect, useState, useSyncExternalStore } from 'react';
+import type { Chart } from '../../chart/read-chart.js';
+import type { ShownRun } from '../../status-of-run.js';
+import { fromFragment, toFragment, type WorkbenchTeam } from '../../viewer/protocol.js';
+import { useKeys } from '../hooks/use-keys.js';
+import { useRead } from '../hooks/use-polling.js';
+import { TeamContext } from '../hooks/use-team.js';
+import { Button } from './forms.js';
+import { NewRun } from './new-run.js';
+import { Text } from './parts.js';
 import { RunPage } from './run-page.js';
 import { Sidebar } from './sidebar.js';
+
+/** The store takes no longer search. */
+const MAX_SEARCH = 1000;
 
 function onNavigation(listener: () => void): () => void {
   addEventListener('hashchange', listener);
@@ -10,10 +20,18 @@ function onNavigation(listener: () => void): () => void {
 }
 
 export function App() {
-  const { value: runs, problem } = useRuns();
-  const { value: chart } = useChart();
+  const [wanted, setWanted] = useState('');
+  const [starting, setStarting] = useState(false);
+  // The form keeps its draft while it is closed, and is empty again after a start.
+  const [started, setStarted] = useState(0);
+  const text = wanted.trim().slice(0, MAX_SEARCH);
+  const { value: runs, problem } = useRead<ShownRun[]>('runs', { text }, { live: true });
+  const { value: chart } = useRead<Chart>('chart');
+  const { value: team } = useRead<WorkbenchTeam | undefined>('team');
   const chosen = fromFragment(useSyncExternalStore(onNavigation, () => location.hash));
   const newest = runs?.[0];
+  const onStart = team && (() => setStarting(true));
+  useKeys(onStart ? { n: onStart } : {});
 
   // The chosen run is saved in the address, so that the page does not switch when a newer run starts.
   useEffect(() => {
@@ -21,33 +39,60 @@ export function App() {
   }, [chosen, newest]);
 
   return (
-    <>
-      <Sidebar runs={runs ?? []} chosen={chosen} />
+    <TeamContext value={team}>
+      <Sidebar runs={runs ?? []} chosen={chosen} wanted={wanted} onSearch={setWanted} onStart={onStart} />
       <main key={chosen && toFragment(chosen)}>
-        {problem && (
-          <p className="notice" role="alert">
-            {problem}
-          </p>
-        )}
         {chosen && <RunPage runKey={chosen} chart={chart} shownProblem={problem} />}
-        {!chosen && runs?.length === 0 && <Welcome />}
+        {!chosen && runs?.length === 0 && <Welcome team={team} onStart={onStart} />}
       </main>
-    </>
+      {problem && (
+        <p className="notice bad toast" role="alert">
+          <Text text={problem} />
+        </p>
+      )}
+      {team && (
+        <NewRun
+          key={started}
+          team={team}
+          isOpen={starting}
+          onClose={() => setStarting(false)}
+          onStarted={() => setStarted(started + 1)}
+        />
+      )}
+    </TeamContext>
   );
 }
 
-function Welcome() {
+function Welcome({ team, onStart }: { team: WorkbenchTeam | undefined; onStart: (() => void) | undefined }) {
   return (
     <div className="welcome">
       <h1>No runs yet</h1>
-      <p>Start one in another terminal. It appears here as it works.</p>
-      <pre>signalbox run team.ts "Can release 4.2 ship today?"</pre>
-      <p>
-        No team yet? <code>signalbox init</code> copies a starter into your project.
-      </p>
-      <p>
-        Runs kept elsewhere? Name their store: <code>signalbox inspect --store PATH</code>
-      </p>
+      {team && onStart ? (
+        <>
+          <p>
+            Give the team <strong>{team.name}</strong> a ticket, and watch it work.
+          </p>
+          <p>
+            <Button look="primary" onClick={onStart}>
+              Start the first run
+            </Button>
+          </p>
+        </>
+      ) : (
+        <>
+          <p>
+            Copy a starter and run it, in another terminal in the same folder. The run appears here as it
+            works.
+          </p>
+          <pre>{'npx signalbox init support\nnpx signalbox run support/team.ts "Where are my orders?"'}</pre>
+          <p>
+            To start runs from this page, name your team: <code>npx signalbox inspect --team TEAM_FILE</code>
+          </p>
+          <p>
+            If your runs are kept elsewhere, give each command <code>--store PATH</code>.
+          </p>
+        </>
+      )}
     </div>
   );
 }

@@ -1,13 +1,18 @@
-import { memo, useMemo } from 'react';
+import { memo, use, useMemo } from 'react';
 import { readTicket, type TicketIndex } from '../../../src/digest/read-ticket.js';
 import type { RunEventOf } from '../../../src/runtime/read-trace.js';
 import { clip } from '../../../src/values/clip.js';
 import { isRecord } from '../../../src/values/json.js';
-import { formatPath, formatValue } from '../model/format.js';
+import { useTeamOf } from '../hooks/use-team.js';
+import { directionOf, revealOverrides } from '../model/direction.js';
+import { formatCount, formatPath, formatValue } from '../model/format.js';
 import { markCopies } from '../model/mark-copies.js';
-import type { Briefing } from '../model/read-briefings.js';
-import { eventsOf, type Run } from '../model/read-run.js';
-import { Bar, Fold, Lines, Section, Tag, Value } from './parts.js';
+import { type Briefing, refusedDrafts } from '../model/read-briefings.js';
+import { fallsShort, statusOf, type Work } from '../model/read-lanes.js';
+import type { Run } from '../model/read-run.js';
+import { Button } from './forms.js';
+import { Bar, Fold, Lines, Section, Tag, Text, Value } from './parts.js';
+import { OpenWork, troublesOf, WorkTags } from './work-link.js';
 
 /** With more digests than this, only the suspect ones start open. */
 const FEW = 4;
@@ -19,22 +24,20 @@ export const Digests = memo(({ run }: { run: Run }) => {
       <mark>Marked text</mark> is copied from the ticket
     </span>
   );
-  const [started] = eventsOf(run.events, 'run.started');
   return (
     <Section name="Digests" tools={key}>
       {run.briefings.map((briefing) => (
-        <TicketAndDigests
-          key={briefing.seq}
-          briefing={briefing}
-          task={briefing.path.length === 0 ? started : undefined}
-        />
+        <TicketAndDigests key={briefing.seq} briefing={briefing} run={run} />
       ))}
     </Section>
   );
 });
 
-function TicketAndDigests({ briefing, task }: { briefing: Briefing; task?: RunEventOf<'run.started'> }) {
+function TicketAndDigests({ briefing, run }: { briefing: Briefing; run: Run }) {
   const { path, recalled, tries } = briefing;
+  const task = path.length === 0 ? run.started : undefined;
+  const canFork =
+    useTeamOf(run.summary) !== undefined && path.length === 0 && run.summary.status !== 'running';
   const ticket = useMemo(() => readTicket(briefing.ticket), [briefing.ticket]);
   const given = {
     Constraints: task?.constraints ?? [],
@@ -44,7 +47,7 @@ function TicketAndDigests({ briefing, task }: { briefing: Briefing; task?: RunEv
   return (
     <div className="briefing">
       <div className="card ticket">
-        <h3>{path.length === 0 ? 'Ticket' : `Ticket of ${formatPath(path)}`}</h3>
+        <h3>{path.length === 0 ? 'Ticket' : <Text text={`Ticket of ${formatPath(path)}`} />}</h3>
         <Value className="prose" value={briefing.ticket} />
         {Object.entries(given).map(
           ([name, lines]) =>
@@ -58,71 +61,79 @@ function TicketAndDigests({ briefing, task }: { briefing: Briefing; task?: RunEv
       </div>
       <div className="tries">
         {tries.length === 0 && <p className="quiet">The coordinator has written no digest.</p>}
-        {tries.map((attempt, index) =>
-          attempt.type === 'digest.rejected' ? (
-            <Refused key={attempt.seq} event={attempt} ticket={ticket} />
-          ) : (
-            <Accepted
-              key={attempt.seq}
-              event={attempt}
-              ticket={ticket}
-              startsOpen={attempt.thin || index === 0 || tries.length <= FEW}
-            />
-          ),
-        )}
+        {tries.map((attempt, index) => {
+          if (attempt.type === 'digest.rejected')
+            return <Refused key={attempt.seq} event={attempt} ticket={ticket} />;
+          const work = run.works.find(({ accepted }) => accepted === attempt) as Work;
+          const startsOpen =
+            attempt.thin ||
+            fallsShort(work) ||
+            (!work.result?.reused && (index === 0 || tries.length <= FEW));
+          // A new key opens the card of work that falls short while the page is open.
+          return (
+            <Accepted key={`${attempt.seq} ${fallsShort(work)}`} {...{ work, ticket, startsOpen, canFork }} />
+          );
+        })}
       </div>
     </div>
   );
 }
 
-function Accepted({
-  event,
-  ticket,
-  startsOpen,
-}: {
-  event: RunEventOf<'digest.accepted'>;
+interface AcceptedProps {
+  work: Work;
   ticket: TicketIndex;
   startsOpen: boolean;
-}) {
-  const { id, digest, round, substance, thin } = event;
+  canFork: boolean;
+}
+
+function Accepted({ work, ticket, startsOpen, canFork }: AcceptedProps) {
+  const { path, accepted, superseded } = work;
+  const { digest } = accepted;
+  const open = use(OpenWork);
+  const status = statusOf(work);
+  const isShort = fallsShort(work);
+  const tone = status === 'failed' ? 'bad' : 'warn';
   const summary = (
     <>
-      <strong>{id}</strong>
-      {thin && <Tag tone="warn">thin</Tag>}
-      <span className="gist">{digest.problemStatement}</span>
-      <span className="quiet">round {round} · substance</span>
-      <Bar share={substance} tone={thin ? 'warn' : 'good'} />
-      <span className="score">{substance.toFixed(2)}</span>
+      <strong>
+        <Text text={path.at(-1) ?? ''} />
+      </strong>
+      {isShort && status !== 'done' && <Tag tone={tone}>{status}</Tag>}
+      {accepted.thin && <Tag tone="warn">thin</Tag>}
+      <WorkTags work={work} />
+      <Text className="gist" text={digest.problemStatement} />
+      <span className="weight">
+        <span className="quiet">round {accepted.round} · substance</span>
+        <Bar share={accepted.substance} tone={accepted.thin ? 'warn' : 'good'} />
+        <span className="score">{accepted.substance.toFixed(2)}</span>
+      </span>
     </>
   );
+  const look = isShort ? `short ${tone}` : accepted.thin ? 'thin' : '';
   return (
-    <Fold className={thin ? 'card digest thin' : 'card digest'} summary={summary} startsOpen={startsOpen}>
+    <Fold className={`card digest ${look}`} summary={summary} startsOpen={startsOpen}>
+      {isShort && <Lines lines={troublesOf(work)} />}
       <Fields digest={digest} ticket={ticket} />
+      <div className="buttons">
+        <Button onClick={() => open(work)}>Calls and result</Button>
+        {canFork && !superseded && <Button onClick={() => open(work, true)}>Edit and fork…</Button>}
+      </div>
     </Fold>
   );
 }
 
-function Refused({
-  event: { round, rejections, plan },
-  ticket,
-}: {
-  event: RunEventOf<'digest.rejected'>;
-  ticket: TicketIndex;
-}) {
-  const planned: unknown[] = isRecord(plan) && Array.isArray(plan.delegate) ? plan.delegate : [plan];
-  const atFault = planned.filter((_, index) =>
-    rejections.some(({ path }) => path?.startsWith(`delegate[${index}]`)),
-  );
-  const drafts = atFault.length > 0 ? atFault : planned;
+function Refused({ event, ticket }: { event: RunEventOf<'digest.rejected'>; ticket: TicketIndex }) {
+  const { round, rejections } = event;
+  const drafts = refusedDrafts(event);
   const summary = (
     <>
-      <strong>Refused</strong>
+      <strong>{drafts.length > 1 ? formatCount(drafts.length, 'refused digest') : 'Refused'}</strong>
       {[...new Set(rejections.map(({ code }) => code))].map((code) => (
         <Tag key={code} tone="bad">
           {code}
         </Tag>
       ))}
-      <span className="gist" />
+      <Text className="gist" text={rejections[0]?.message ?? ''} />
       <span className="quiet">round {round}</span>
     </>
   );
@@ -137,7 +148,7 @@ function Refused({
 }
 
 /** A refused draft may have any shape. If it is not a digest, it is shown unchanged. */
-function Fields({ digest, ticket }: { digest: unknown; ticket: TicketIndex }) {
+export function Fields({ digest, ticket }: { digest: unknown; ticket: TicketIndex }) {
   const fields =
     isRecord(digest) && 'problemStatement' in digest ? (digest as Record<string, unknown>) : undefined;
   const handoff = isRecord(fields?.handoff) ? fields.handoff : {};
@@ -159,7 +170,7 @@ function Fields({ digest, ticket }: { digest: unknown; ticket: TicketIndex }) {
             <div key={name}>
               <dt>{name}</dt>
               {texts.map((text) => (
-                <dd key={text} className={texts.length > 1 ? 'item' : undefined}>
+                <dd key={text} dir={directionOf(text)} className={texts.length > 1 ? 'item' : undefined}>
                   <Marked text={text} ticket={ticket} />
                 </dd>
               ))}
@@ -170,7 +181,9 @@ function Fields({ digest, ticket }: { digest: unknown; ticket: TicketIndex }) {
       {handoff.to !== undefined && (
         <div>
           <dt>For</dt>
-          <dd>{formatValue(handoff.to) + (inputs && `, with ${inputs}`)}</dd>
+          <dd>
+            <Text text={formatValue(handoff.to) + (inputs && `, with ${inputs}`)} />
+          </dd>
         </div>
       )}
     </dl>
@@ -179,6 +192,6 @@ function Fields({ digest, ticket }: { digest: unknown; ticket: TicketIndex }) {
 
 const Marked = memo(({ text, ticket }: { text: string; ticket: TicketIndex }) =>
   markCopies(clip(text, MARKED_CHARACTERS), ticket).map((piece) =>
-    piece.copied ? <mark key={piece.start}>{piece.text}</mark> : piece.text,
+    piece.copied ? <mark key={piece.start}>{revealOverrides(piece.text)}</mark> : revealOverrides(piece.text),
   ),
 );

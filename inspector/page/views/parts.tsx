@@ -1,6 +1,21 @@
 import { type ReactNode, useState } from 'react';
 import { clip } from '../../../src/values/clip.js';
+import { directionOf, revealOverrides } from '../model/direction.js';
 import { formatNumber, formatValue } from '../model/format.js';
+
+/** Text that a user or a model wrote. It reads in its own direction, and cannot reorder what is around it. */
+export const Text = ({ text, className }: { text: string; className?: string }) => (
+  <bdi className={className} dir={directionOf(text)}>
+    {revealOverrides(text)}
+  </bdi>
+);
+
+export const Problem = ({ children }: { children: string | undefined }) =>
+  children && (
+    <p className="notice bad" role="alert">
+      <Text text={children} />
+    </p>
+  );
 
 export const Status = ({ status }: { status: string }) => (
   <span className={`status ${status}`}>{status}</span>
@@ -18,7 +33,7 @@ export const Bar = ({ share, tone = '' }: { share: number; tone?: string }) => (
 
 export function Section({ name, tools, children }: { name: string; tools?: ReactNode; children: ReactNode }) {
   return (
-    <section id={name} aria-label={name}>
+    <section id={name} aria-label={name} tabIndex={-1}>
       <header>
         <h2>{name}</h2>
         {tools}
@@ -77,9 +92,10 @@ export function Value({ value, className }: { value: unknown; className?: string
   const [whole, setWhole] = useState(false);
   const text = formatValue(value);
   const isCut = !whole && text.length > SHOWN_CHARACTERS;
+  const shown = revealOverrides(isCut ? clip(text, SHOWN_CHARACTERS) : text);
   return (
     <pre className={className}>
-      {isCut ? clip(text, SHOWN_CHARACTERS) : text}
+      {typeof value === 'string' ? <Paragraphs text={shown} /> : shown}
       {isCut && (
         <button type="button" onClick={() => setWhole(true)}>
           Show all {formatNumber(text.length)} characters
@@ -89,11 +105,24 @@ export function Value({ value, className }: { value: unknown; className?: string
   );
 }
 
+/** Each paragraph has its own direction, as in a mail that quotes an English log. */
+function Paragraphs({ text }: { text: string }) {
+  const lines = text.split('\n');
+  if (lines.every((line) => directionOf(line) === 'ltr')) return text;
+  return [...lines.entries()].map(([place, line]) => (
+    <span className="line" key={place} dir={directionOf(line)}>
+      {line || '\n'}
+    </span>
+  ));
+}
+
 export function Lines({ lines }: { lines: readonly string[] }) {
   return (
     <ul className="lines">
       {[...new Set(lines)].map((line) => (
-        <li key={line}>{line}</li>
+        <li key={line}>
+          <Text text={line} />
+        </li>
       ))}
     </ul>
   );

@@ -1,9 +1,10 @@
 import { memo } from 'react';
 import type { Usage } from '../../../src/values/usage.js';
-import { formatCost, formatDuration, formatNumber, formatPath } from '../model/format.js';
-import { type Lane, statusOf, type Work } from '../model/read-lanes.js';
+import { formatCost, formatDuration, formatNumber, formatValue } from '../model/format.js';
+import { fallsShort, type Lane, statusOf, type Work } from '../model/read-lanes.js';
 import { delegatedUsage, type Run } from '../model/read-run.js';
-import { Bar, Fold, Lines, Section, Status, Tag, Value } from './parts.js';
+import { Bar, Lines, Section, Status, Text } from './parts.js';
+import { ROOT, troublesOf, WorkLink, WorkTags } from './work-link.js';
 
 export const Results = memo(({ run }: { run: Run }) => {
   const { lanes, usage, outcome } = run;
@@ -26,60 +27,60 @@ export const Results = memo(({ run }: { run: Run }) => {
             {lanes.flatMap((lane) =>
               lane.works.map((work) => <Row key={work.from} {...{ run, lane, work }} />),
             )}
-            {outcome && (
-              <tr>
-                <td colSpan={3} className="quiet">
-                  {outcome.status === 'waiting'
-                    ? 'The coordinator, and unfinished work'
-                    : 'The coordinator itself'}
-                </td>
+            <tr>
+              <td colSpan={3} className="wide">
+                <WorkLink work={ROOT} />{' '}
+                {outcome && (
+                  <span className="quiet">
+                    {outcome.status === 'waiting' ? 'and unfinished work' : 'itself'}
+                  </span>
+                )}
+              </td>
+              {outcome ? (
                 <Spent usage={subtract(usage, delegatedUsage(lanes))} whole={usage} />
-              </tr>
-            )}
+              ) : (
+                <td colSpan={4} />
+              )}
+            </tr>
           </tbody>
           <tfoot>
             <tr>
-              <td colSpan={3}>{outcome ? 'Total' : 'Total of the finished work'}</td>
+              <td colSpan={3} className="wide">
+                {outcome ? 'Total' : 'Total of the finished work'}
+              </td>
               <Spent usage={usage} />
             </tr>
           </tfoot>
         </table>
       </div>
-      {outcome?.output !== undefined && (
-        <div className="card output">
-          <h3>Output</h3>
-          <Value value={outcome.output} />
-        </div>
-      )}
     </Section>
   );
 });
 
 function Row({ run: { events, usage }, lane, work }: { run: Run; lane: Lane; work: Work }) {
-  const { result, accepted, started = -1, to = -1 } = work;
+  const { result, started = -1, to = -1 } = work;
   const [first, last] = [events[started], events[to]];
   const isAsking = !result && lane.questions.some((question) => question.to === undefined);
-  const name = (
-    <>
-      {formatPath(lane.path)} {work !== lane.works.at(-1) && <Tag>superseded</Tag>}{' '}
-      {result?.confidence && (
-        <Tag tone={['low', 'blocker'].includes(result.confidence) ? 'warn' : ''}>
-          confidence: {result.confidence}
-        </Tag>
-      )}
-    </>
-  );
+  const troubles = troublesOf(work);
   return (
-    <tr>
+    <tr
+      className={
+        fallsShort(work)
+          ? `short ${result?.status === 'failed' ? 'bad' : 'warn'}`
+          : work.superseded
+            ? 'superseded'
+            : undefined
+      }
+    >
       <td className="wide">
-        <Fold summary={name}>
-          <p className="quiet">
-            By {accepted.digest.handoff.to}, in round {accepted.round}.
-          </p>
-          {result?.output !== undefined && <Value value={result.output} />}
-        </Fold>
-        {result?.error && <Lines lines={[result.error.message]} />}
-        {result?.unmet && <Lines lines={result.unmet.map((criterion) => `Unmet: ${criterion}`)} />}
+        <p className="named">
+          <WorkLink work={work} />
+          <WorkTags work={work} />
+          {result?.output !== undefined && (
+            <Text className="gist" text={formatValue(result.output).slice(0, 200)} />
+          )}
+        </p>
+        {troubles.length > 0 && <Lines lines={troubles} />}
       </td>
       <td>
         <Status status={isAsking ? 'waiting' : statusOf(work)} />
@@ -93,13 +94,15 @@ function Row({ run: { events, usage }, lane, work }: { run: Run; lane: Lane; wor
 function Spent({ usage, whole }: { usage: Usage; whole?: Usage }) {
   return (
     <>
-      <td className="number">{formatNumber(usage.inputTokens)}</td>
-      <td className="number">{formatNumber(usage.outputTokens)}</td>
-      <td className="number">
+      <td className="number minor">{formatNumber(usage.inputTokens)}</td>
+      <td className="number minor">{formatNumber(usage.outputTokens)}</td>
+      <td className="number" data-name="tokens">
         {whole && whole.totalTokens > 0 && <Bar share={usage.totalTokens / whole.totalTokens} />}
         <span className="amount">{formatNumber(usage.totalTokens)}</span>
       </td>
-      <td className="number">{formatCost(usage.cost)}</td>
+      <td className="number" data-name="cost">
+        {formatCost(usage.cost)}
+      </td>
     </>
   );
 }

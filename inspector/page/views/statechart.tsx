@@ -1,6 +1,8 @@
 import { useMemo, useState } from 'react';
 import { describeEdge } from '../../chart/describe-edge.js';
 import type { Chart } from '../../chart/read-chart.js';
+import { useInView } from '../hooks/use-in-view.js';
+import { useWidth } from '../hooks/use-width.js';
 import { findState } from '../model/find-state.js';
 import { formatPath } from '../model/format.js';
 import {
@@ -15,6 +17,8 @@ import {
 import { laneKey } from '../model/read-lanes.js';
 import type { Run } from '../model/read-run.js';
 import { Section } from './parts.js';
+
+const SMALLEST_SCALE = 0.75;
 
 export function Statechart({ run, chart, step }: { run: Run; chart: Chart; step: number }) {
   const [team, setTeam] = useState(laneKey([]));
@@ -51,34 +55,40 @@ export function Statechart({ run, chart, step }: { run: Run; chart: Chart; step:
 }
 
 /** `trail` names the states that the region has been in, ending in the current one. */
-function Region({ region, trail }: { region: PlacedRegion; trail: string[] }) {
+export function Region({ region, trail }: { region: PlacedRegion; trail: string[] }) {
   const { name, top, width, height, nodes, arrows } = region;
   const [previous, current] = [-2, -1].map((at) => nodes.find((node) => node.name === trail.at(at)));
   const taken = previous && current ? findWay(region, previous.id, current.id) : [];
+  const [frame, frameWidth] = useWidth();
+  // A chart shrinks to fit its frame only as far as it stays readable. After that, it scrolls.
+  const scale = Math.min(1, Math.max(SMALLEST_SCALE, frameWidth / width));
+  useInView(frame, current && current.x * scale, frameWidth);
   return (
     <figure className={name}>
       <figcaption>{name}</figcaption>
-      <svg
-        viewBox={`0 ${top} ${width} ${height}`}
-        style={{ width }}
-        role="img"
-        aria-label={`${name}: ${current?.name ?? 'not started'}`}
-      >
-        {arrows.map((arrow) => (
-          <g key={`${arrow.from} ${arrow.to}`} className={taken.includes(arrow) ? 'edge taken' : 'edge'}>
-            <title>{arrow.edges.map(describeEdge).join('\n')}</title>
-            <path d={curveThrough(arrow.points)} />
-            <path className="head" d="M0 0l-6 -3v6z" transform={pointAlong(arrow.points)} />
-          </g>
-        ))}
-        {nodes.map((node) => (
-          <State
-            key={node.id}
-            node={node}
-            look={node === current ? 'lit' : trail.includes(node.name) ? 'visited' : ''}
-          />
-        ))}
-      </svg>
+      <div className="frame" ref={frame}>
+        <svg
+          viewBox={`0 ${top} ${width} ${height}`}
+          style={{ width, minWidth: width * SMALLEST_SCALE, maxWidth: '100%' }}
+          role="img"
+          aria-label={`${name}: ${current?.name ?? 'not started'}`}
+        >
+          {arrows.map((arrow) => (
+            <g key={`${arrow.from} ${arrow.to}`} className={taken.includes(arrow) ? 'edge taken' : 'edge'}>
+              <title>{arrow.edges.map(describeEdge).join('\n')}</title>
+              <path d={curveThrough(arrow.points)} />
+              <path className="head" d="M0 0l-6 -3v6z" transform={pointAlong(arrow.points)} />
+            </g>
+          ))}
+          {nodes.map((node) => (
+            <State
+              key={node.id}
+              node={node}
+              look={node === current ? 'lit' : trail.includes(node.name) ? 'visited' : ''}
+            />
+          ))}
+        </svg>
+      </div>
     </figure>
   );
 }

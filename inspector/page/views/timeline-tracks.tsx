@@ -27,6 +27,9 @@ const MARKS = {
   'delegation.retrying': ['↻', 'warn'],
   'question.asked': ['?', 'warn'],
   'conflict.arbitrated': ['=', 'plain'],
+  'run.resumed': ['▸', 'resumed'],
+  'run.steered': ['!', 'steering'],
+  'delegation.reused': ['✓', 'plain'],
 } as const;
 
 /** The parts of the timeline that are the same at every step. */
@@ -115,7 +118,7 @@ function Track({ lane, grid, marks }: { lane: Lane; grid: Grid; marks: number[] 
             <SpanBar
               {...place}
               span={{ from: work.started, to: work.to }}
-              kind={`work ${statusOf(work)}`}
+              kind={`work ${statusOf(work)} ${work.superseded ? 'superseded' : ''}`}
               label={work.result?.error && work.result.status}
               title={`${formatPath(path)}: ${statusOf(work)}. ${work.result?.error?.message ?? ''}`}
             />

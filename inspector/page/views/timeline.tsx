@@ -1,29 +1,32 @@
-import { type PointerEvent, useMemo, useState } from 'react';
+import { type PointerEvent, use, useMemo, useState } from 'react';
 import type { Progress } from '../../viewer/protocol.js';
+import { useInView } from '../hooks/use-in-view.js';
 import { useWidth } from '../hooks/use-width.js';
 import { formatPath } from '../model/format.js';
 import { placeSteps, type Spacing, stepAt } from '../model/place-steps.js';
 import { type Lane, laneKey } from '../model/read-lanes.js';
 import type { Run } from '../model/read-run.js';
-import { Choice, Section, Tag } from './parts.js';
+import { Choice, Section, Tag, Text } from './parts.js';
 import type { Stepping } from './stepper.js';
 import { Arrows, Legend, MAX_ARROWS, SignalDots } from './timeline-signals.js';
 import { type Grid, HEAD_HEIGHT, Tracks } from './timeline-tracks.js';
+import { OpenWork, ROOT } from './work-link.js';
 
 const MARGIN = 12;
 /** The timeline of an unfinished run keeps some space for later events. */
-const ROOM_AHEAD = 0.3;
+const ROOM_AHEAD = 0.15;
 
 export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run; progress: Progress[] }) {
   const [spacing, setSpacing] = useState<Spacing>('even');
   const [zoom, setZoom] = useState(1);
   const [focus, setFocus] = useState<string>();
+  const [dragged, setDragged] = useState<number>();
   const [frame, frameWidth] = useWidth();
   const { events, lanes, summary } = run;
 
   const grid = useMemo((): Grid => {
     const width = frameWidth * zoom;
-    const ahead = { running: ROOM_AHEAD, waiting: ROOM_AHEAD / 3 }[summary.status as string] ?? 0;
+    const ahead = { running: ROOM_AHEAD, waiting: ROOM_AHEAD / 2 }[summary.status as string] ?? 0;
     const xs = placeSteps(events, spacing).map(
       (place) => MARGIN + place * (width * (1 - ahead) - 2 * MARGIN),
     );
@@ -40,9 +43,14 @@ export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run;
   }, [events, lanes, summary.status, spacing, zoom, frameWidth]);
 
   const scrub = ({ buttons, clientX, currentTarget }: PointerEvent) => {
-    if (buttons === 1) onStep(stepAt(grid.xs, clientX - currentTarget.getBoundingClientRect().left + 2));
+    if (buttons !== 1) return;
+    const next = stepAt(grid.xs, clientX - currentTarget.getBoundingClientRect().left + 2);
+    setDragged(next);
+    onStep(next);
   };
   const now = grid.x(step);
+  // While a pointer drags the playhead, a scroll would move the track under it.
+  useInView(frame, dragged === step ? undefined : now, frameWidth);
 
   const tools = (
     <>
@@ -58,7 +66,10 @@ export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run;
       <Choice
         label="Zoom"
         value={zoom}
-        onChange={setZoom}
+        onChange={(times) => {
+          setZoom(times);
+          setDragged(undefined);
+        }}
         options={[1, 3, 9].map((times) => [times, `${times}×`])}
       />
     </>
@@ -84,19 +95,6 @@ export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run;
             >
               <Tracks run={run} grid={grid} />
               <SignalDots run={run} grid={grid} />
-              {progress.map(({ path, text }) => (
-                <foreignObject
-                  key={laneKey(path)}
-                  x={grid.x(events.length - 1) + 8}
-                  y={grid.y(path) - 9}
-                  width={grid.width * ROOM_AHEAD - 14}
-                  height={18}
-                >
-                  <p className="progress">
-                    <span>{text}</span>
-                  </p>
-                </foreignObject>
-              ))}
               {step < events.length - 1 && (
                 <g className="playhead">
                   <rect x={now} width={grid.width - now} height={grid.height} />
@@ -107,8 +105,22 @@ export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run;
             </svg>
           )}
         </div>
+        {progress.length > 0 && (
+          <dl className="progress" aria-label="Progress">
+            {progress.map(({ path, text }) => (
+              <div key={laneKey(path)}>
+                <dt>
+                  <Text text={formatPath(path)} />
+                </dt>
+                <dd>
+                  <Text text={text.trim()} />
+                </dd>
+              </div>
+            ))}
+          </dl>
+        )}
         <footer>
-          <Legend signals={run.signals} />
+          {run.signals.length > 0 && <Legend signals={run.signals} />}
           {run.signals.length > MAX_ARROWS && (
             <span>Only urgent signals and the latest have arrows. Choose a lane to see its own.</span>
           )}
@@ -121,17 +133,29 @@ export function Timeline({ run, progress, step, onStep }: Stepping & { run: Run;
 function LaneName({ lane, focused, onFocus }: { lane: Lane; focused: boolean; onFocus(key?: string): void }) {
   const { key, path, works, phases } = lane;
   const specialist = works.at(-1)?.accepted.digest.handoff.to;
+  const open = use(OpenWork);
   return (
-    <button
-      type="button"
-      className={phases.length > 0 ? 'plain leads' : 'plain'}
-      style={{ paddingLeft: 14 + 12 * path.length }}
-      title={specialist ? `${formatPath(path)}, by ${specialist}` : undefined}
-      aria-pressed={focused}
-      onClick={() => onFocus(focused ? undefined : key)}
-    >
-      <span className="name">{path.at(-1) ?? 'coordinator'}</span>
-      {works.some(({ accepted }) => accepted.thin) && <Tag tone="warn">thin</Tag>}
-    </button>
+    <div className="lane">
+      <button
+        type="button"
+        className={phases.length > 0 ? 'plain leads' : 'plain'}
+        style={{ paddingLeft: 14 + 12 * path.length }}
+        title={specialist ? `${formatPath(path)}, by ${specialist}` : undefined}
+        aria-pressed={focused}
+        onClick={() => onFocus(focused ? undefined : key)}
+      >
+        <Text className="name" text={path.at(-1) ?? 'coordinator'} />
+        {works.some(({ accepted }) => accepted.thin) && <Tag tone="warn">thin</Tag>}
+      </button>
+      <button
+        type="button"
+        className="plain open"
+        aria-label={`Open ${formatPath(path)}`}
+        title="Open its brief, calls and result"
+        onClick={() => open(works.at(-1) ?? ROOT)}
+      >
+        ›
+      </button>
+    </div>
   );
 }

@@ -22,6 +22,8 @@ const STATUSES = new Map([
   ['too-many-streams', 429],
 ]);
 
+export const statusOfError = (code: string): number | undefined => STATUSES.get(code);
+
 /** Any other error is the server's. It is logged, and the caller is told only its kind. */
 export function errorResponse(error: unknown): Response {
   const { code, message } = error instanceof SignalboxError ? error : { code: '', message: '' };

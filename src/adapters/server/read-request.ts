@@ -3,7 +3,10 @@ import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 
 /** Counts the bytes as they come, because a request need not state its length. */
-export async function readJson({ headers, body }: Request, maxBytes: number): Promise<unknown> {
+export async function readJson(
+  { headers, body }: Pick<Request, 'headers' | 'body'>,
+  maxBytes: number,
+): Promise<unknown> {
   // Another site's page can post a form with the user's cookies, but it cannot post JSON without permission.
   if (!/^application\/json\s*(;|$)/i.test(headers.get('content-type') ?? ''))
     throw new SignalboxError('unsupported-media-type', 'A POST must have the Content-Type application/json.');

@@ -72,7 +72,4 @@ export function toColumns(rows: string[][], style = (cell: string, _column: numb
   );
 }
 
-/** Quotes a word of a command that is printed for a person to paste. */
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
+export { shellWord } from '../../../inspector/shell-word.js';

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { sqliteStore } from 'xstate-signalbox/sqlite';
 import { TICKET, teamOf } from '../../teams.js';
-import { project } from '../project.js';
+import { project, teamFile } from '../project.js';
 import { projectWithRuns } from '../stored-runs.js';
 
 async function inspect(made, ...args) {
@@ -47,8 +47,34 @@ test('it makes no store, and shows the first run when one comes', async () => {
 test.each([
   [['ghost'], 'no run "ghost"'],
   [['--store', 'missing.db'], 'no store at missing.db'],
+  [['team.ts'], 'put --team before its file'],
+  [['--team', 'missing.ts'], 'no team file at missing.ts'],
   [['--port', '70000'], 'port is past its limit'],
 ])('%j is a wrong call', async (args, message) => {
   const { code, stderr } = await project().signalbox('inspect', ...args);
   expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+test('with --team it starts runs that other commands go on with, and Ctrl-C hands over a running one', async () => {
+  const works = `{ async reader({ step }) {
+    await step('wait', async () => { while (!existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 50)); });
+    return existsSync('resumed') ? 'read' : step('stay', forever);
+  } }`;
+  const made = project({ 'team.ts': teamFile(works) });
+  const { url, child, ended, until } = await inspect(made, '--team', 'team.ts');
+  const team = await (await fetch(new URL(`/api/team${url.search}`, url))).json();
+  expect(team).toMatchObject({ name: 'release-check', scope: 'local', specialists: ['reader'] });
+  const started = await fetch(new URL(`/api/start${url.search}`, url), {
+    method: 'POST',
+    headers: { origin: url.origin, 'content-type': 'application/json' },
+    body: JSON.stringify({ task: { ticket: TICKET }, scope: 'acme' }),
+  });
+  const { runId } = await started.json();
+
+  child.kill('SIGINT');
+  await until('Stopping');
+  made.write('go', '');
+  expect(await ended).toMatchObject({ code: 0, stderr: '' });
+  made.write('resumed', '');
+  expect(await made.json('resume', runId)).toMatchObject({ status: 'completed', output: { reader: 'read' } });
 });

@@ -77,11 +77,47 @@ test('work that is redone stays on its lane', async () => {
 
 test('a question is open until it is answered', async () => {
   const team = askingTeam();
-  const { openQuestions } = await runAndRead(team);
-  expect(openQuestions).toMatchObject([{ text: 'Drop legacy_total in production?', path: ['deploy'] }]);
-  await team.resume('run', { answers: { [openQuestions[0].id]: true } });
-  expect((await read(team)).openQuestions).toEqual([]);
+  const { questions } = await runAndRead(team);
+  expect(questions).toMatchObject([
+    { text: 'Drop legacy_total in production?', path: ['deploy'], state: 'open' },
+  ]);
+  await team.resume('run', { answers: { [questions[0].id]: true } });
+  expect((await read(team)).questions).toMatchObject([{ state: 'answered', answer: true }]);
 });
+
+const dispute = { type: 'signal.conflict', summary: 'The column is in use', evidence: ['export.sql:14'] };
+const vote = (position) => ({ type: 'signal.consensus', topic: 'ship', position, summary: 'Checked' });
+
+test.each([
+  ['a conflict', [dispute, undefined], ['inner', 'a']],
+  ['a difference of positions', [vote('yes'), vote('no')], ['inner']],
+])(
+  '%s in a nested team is superseded when its work is redone, and has the whole path',
+  async (_name, signals, path) => {
+    const member =
+      (signal) =>
+      ({ digest, send }) => {
+        if (signal && digest.problemStatement.endsWith('1')) send(signal);
+      };
+    const digestFor = (to, round) => ({
+      problemStatement: `Establish whether warehouse replica lag corrupts partition p1_2026, in pass ${round}`,
+      acceptanceCriteria: ['Checksums match snapshot snap_177'],
+      recalledContext: '',
+      decisions: [],
+      handoff: { to, deliverable: 'Mismatched rows' },
+    });
+    const inner = teamOf(
+      { a: member(signals[0]), b: member(signals[1]) },
+      {
+        name: 'inner',
+        digest: ({ round }) => ({ delegate: [digestFor('a', round), digestFor('b', round)] }),
+      },
+    );
+    const { summary, conflicts } = await runAndRead(teamOf({ inner }));
+    expect(summary.status).toBe('completed');
+    expect(conflicts).toMatchObject([{ blocking: true, superseded: true, path }]);
+  },
+);
 
 test('a wait takes no room on the timeline, and a run that took no time is still spread out', () => {
   const events = (...rows) => rows.map(([type, at]) => ({ type, at }));
