@@ -34,7 +34,7 @@ export function usePolling<Value>(
       );
       if (stopped) return;
       setPolled((old) => {
-        const value = next.value ?? old.value;
+        const value = next.value === undefined ? old.value : next.value;
         return old.value === value && old.problem === next.problem ? old : { value, problem: next.problem };
       });
       const tookMs = performance.now() - startedAt;

@@ -25,9 +25,15 @@ export function App() {
   // The form keeps its draft while it is closed, and is empty again after a start.
   const [started, setStarted] = useState(0);
   const text = wanted.trim().slice(0, MAX_SEARCH);
-  const { value: runs, problem } = useRead<ShownRun[]>('runs', { text }, { live: true });
+  const { value: listed, problem } = useRead<ShownRun[]>('runs', { text }, { live: true });
   const { value: chart } = useRead<Chart>('chart');
-  const { value: team } = useRead<WorkbenchTeam | undefined>('team');
+  const { value: described } = useRead<WorkbenchTeam | null>('team');
+  const team = described ?? undefined;
+  // The open run is polled more often than the list, and may be the last thing that a stopping server sends.
+  const [open, setOpen] = useState<ShownRun>();
+  const runs = listed?.map((run) =>
+    open && toFragment(open) === toFragment(run) && open.updatedAt > run.updatedAt ? open : run,
+  );
   const chosen = fromFragment(useSyncExternalStore(onNavigation, () => location.hash));
   const newest = runs?.[0];
   const onStart = team && (() => setStarting(true));
@@ -42,8 +48,10 @@ export function App() {
     <TeamContext value={team}>
       <Sidebar runs={runs ?? []} chosen={chosen} wanted={wanted} onSearch={setWanted} onStart={onStart} />
       <main key={chosen && toFragment(chosen)}>
-        {chosen && <RunPage runKey={chosen} chart={chart} shownProblem={problem} />}
-        {!chosen && runs?.length === 0 && <Welcome team={team} onStart={onStart} />}
+        {chosen && <RunPage runKey={chosen} chart={chart} shownProblem={problem} onSummary={setOpen} />}
+        {!chosen && runs?.length === 0 && described !== undefined && (
+          <Welcome team={team} onStart={onStart} />
+        )}
       </main>
       {problem && (
         <p className="notice bad toast" role="alert">

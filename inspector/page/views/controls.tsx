@@ -78,7 +78,8 @@ export function Controls({ run: { summary, works } }: { run: Run }) {
               To go on, call <code>supervise()</code> in your app, or run{' '}
               <code>
                 <Text text={`npx signalbox resume ${shellWord(runId)}`} />
-              </code>
+              </code>{' '}
+              with the same <code>--store</code>.
             </>
           )}
         </p>

@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import type { RunKey } from '../../../src/recall/knowledge.js';
 import type { Chart } from '../../chart/read-chart.js';
+import type { ShownRun } from '../../status-of-run.js';
 import type { RunUpdate, WorkKey } from '../../viewer/protocol.js';
 import { useKeys } from '../hooks/use-keys.js';
 import { useRun } from '../hooks/use-run.js';
@@ -33,10 +34,13 @@ interface RunPageProps {
   chart: Chart | undefined;
   /** The error that the page already shows, so that it is not shown twice. */
   shownProblem: string | undefined;
+  onSummary(summary: ShownRun | undefined): void;
 }
 
-export function RunPage({ runKey, chart, shownProblem }: RunPageProps) {
+export function RunPage({ runKey, chart, shownProblem, onSummary }: RunPageProps) {
   const { value, problem } = useRun(runKey);
+  const summary = value?.update?.summary;
+  useEffect(() => onSummary(summary), [summary, onSummary]);
   const [dismissed, dismiss] = useState<number>();
   const notice = problem ?? (value?.update && dismissed === value.generation ? undefined : value?.notice);
   return (
