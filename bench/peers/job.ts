@@ -32,7 +32,7 @@ export interface Contender {
   run(ticket: string): Promise<Report>;
   /** Empties a store that has no bound of its own. It is called off the clock. */
   tidy?(): Promise<void>;
-  durability?(): Durability;
+  durability?(): Durability | Promise<Durability>;
 }
 
 const SIGNALS_EACH = 3;

@@ -1,6 +1,7 @@
-// Signalbox beside its peers: npm run peers -- [cpu] [heap] [import] [bundle] [size]
+// Signalbox beside its peers: npm run peers -- [cpu] [heap] [import] [bundle] [size] [--only-8]
 // Prints a Markdown table, and exits with 1 if a target is missed. docs/benchmarks.md has the method.
 import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
 import { formatTable, type Row } from './format-table.ts';
 import { bundleRows } from './rows/bundle.ts';
 import { cpuRows } from './rows/cpu.ts';
@@ -9,11 +10,16 @@ import { importRows } from './rows/import.ts';
 import { sizeRows } from './rows/size.ts';
 import { quietEnv } from './start-process.ts';
 
+const { values, positionals: asked } = parseArgs({
+  allowPositionals: true,
+  options: { 'only-8': { type: 'boolean' } },
+});
+const cpu = () => cpuRows(values['only-8'] ? [8] : [3, 8, 32]);
+
 const parts = new Map(
-  Object.entries({ cpu: cpuRows, heap: heapRows, import: importRows, bundle: bundleRows, size: sizeRows }),
+  Object.entries({ cpu, heap: heapRows, import: importRows, bundle: bundleRows, size: sizeRows }),
 );
 
-const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !parts.has(name));
 if (unknown !== undefined) {
   console.error(`There is no part "${unknown}". The parts are ${[...parts.keys()].join(', ')}.`);

@@ -35,7 +35,7 @@ async function timeBatch({ size, runs }: Batch): Promise<Timing> {
 
   for (const [n, report] of reports.entries()) job.check(tickets[n] as string, report);
   await contender.tidy?.();
-  return { ms: (user + system) / 1000 / runs, durability: contender.durability?.() };
+  return { ms: (user + system) / 1000 / runs, durability: await contender.durability?.() };
 }
 
 process.on('message', async (batch: Batch) => process.send?.(await timeBatch(batch)));

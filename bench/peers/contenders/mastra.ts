@@ -1,5 +1,5 @@
 import { Mastra } from '@mastra/core';
-import { InMemoryStore } from '@mastra/core/storage';
+import { InMemoryStore, type MastraCompositeStore } from '@mastra/core/storage';
 import { createStep, createWorkflow } from '@mastra/core/workflows';
 import { z } from 'zod';
 import type { Digest, Signal } from '#signalbox';
@@ -12,7 +12,7 @@ const result = z.custom<{ finding: Finding; signals: Signal[] }>();
 const report = z.custom<Report>();
 
 /** A fan-out with `foreach`. A specialist's signals are part of its step's output. */
-export function mastra(work: Work): Contender {
+export function mastra(work: Work, storage: MastraCompositeStore): Contender {
   const plan = createStep({
     id: 'digest',
     inputSchema: ticket,
@@ -44,7 +44,6 @@ export function mastra(work: Work): Contender {
     .then(synthesize)
     .commit();
 
-  const storage = new InMemoryStore();
   const workflow = new Mastra({ workflows: { team }, storage, logger: false }).getWorkflow('team');
 
   return {
@@ -53,6 +52,13 @@ export function mastra(work: Work): Contender {
       if (outcome.status !== 'success') throw new Error(`A run was ${outcome.status}.`);
       return outcome.result;
     },
+  };
+}
+
+export function inMemory(work: Work): Contender {
+  const storage = new InMemoryStore();
+  return {
+    ...mastra(work, storage),
     tidy: async () => (await storage.getStore('workflows'))?.dangerouslyClearAll(),
   };
 }

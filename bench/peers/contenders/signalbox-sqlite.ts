@@ -5,7 +5,7 @@ import { sqliteStore } from '#signalbox/adapters/sqlite/index';
 import type { Contender, Durability, Work } from '../job.ts';
 import { signalboxTeam } from './signalbox-team.ts';
 
-export function onSqlite(work: Work, folder: string): Contender {
+export function onSqlite(work: Work, folder: string, scope?: string): Contender {
   // A store hides its connection, so it is caught as the store sets it up.
   const { exec } = Database.prototype;
   let connection: Database.Database | undefined;
@@ -13,7 +13,7 @@ export function onSqlite(work: Work, folder: string): Contender {
     connection = this;
     return exec.call(this, sql);
   };
-  const store = sqliteStore(join(folder, `signalbox-${work.names.length}.db`));
+  const store = sqliteStore(join(folder, `signalbox-${process.pid}-${work.names.length}.db`));
   Database.prototype.exec = exec;
 
   const pragma = (name: string) =>
@@ -22,5 +22,8 @@ export function onSqlite(work: Work, folder: string): Contender {
     journalMode: String(pragma('journal_mode')),
     synchronous: Number(pragma('synchronous')),
   };
-  return { ...signalboxTeam(library, work, { store }), durability: () => durability };
+  return { ...signalboxTeam(library, work, { store, scope }), durability: () => durability };
 }
+
+/** As the command runs a team: with a scope, so each run also recalls from those before it. */
+export const withRecall = (work: Work, folder: string) => onSqlite(work, folder, 'tenant');
