@@ -6,8 +6,10 @@ interface Case {
   /** Constants were chosen on `tuning` and `unrelated`. `test` only measures. */
   batch: 'test' | 'tuning' | 'unrelated';
   ticket: string;
-  /** The same request in other words. */
+  /** The same request as another person might put it. Only `test` has this. */
   reworded: string;
+  /** The same request, written to avoid the ticket's words. */
+  otherWords: string;
   /** Another request about the same subject, in some of the same words. */
   neighbour: string;
 }
@@ -70,10 +72,14 @@ const topThree = async (knowledge: KnowledgeRepository, text: string) =>
   (await knowledge.recall({ scope: 'acme', team: 'desk', text, limit: 3 })).map(({ ticket }) => ticket);
 
 /** How many reworded tickets have their original in the top three. */
-export async function countFound(knowledge: KnowledgeRepository, batch: 'test' | 'tuning') {
+export async function countFound(
+  knowledge: KnowledgeRepository,
+  batch: 'test' | 'tuning',
+  wording: 'reworded' | 'otherWords',
+) {
   let found = 0;
-  for (const { ticket, reworded } of casesOf(batch))
-    if ((await topThree(knowledge, reworded)).includes(ticket)) found++;
+  for (const each of casesOf(batch))
+    if ((await topThree(knowledge, each[wording])).includes(each.ticket)) found++;
   return { found, of: casesOf(batch).length };
 }
 

@@ -13,9 +13,12 @@ const embedded = withEmbeddings(plain, { model, timeoutMs: 60_000 });
 console.log(`${await storeTickets(embedded.knowledge)} entries`);
 
 for (const [name, { knowledge }] of Object.entries({ 'Words alone': plain, [model.modelId]: embedded })) {
-  const reworded = await countFound(knowledge, values.tuning ? 'tuning' : 'test');
-  const unrelated = await countUnrelated(knowledge);
-  console.log(
-    `${name}: ${reworded.found} of ${reworded.of} reworded tickets are in the top three, and ${unrelated.found} of ${unrelated.of} unrelated tickets recall something`,
-  );
+  const counts = values.tuning
+    ? { 'in other words, in the top three': await countFound(knowledge, 'tuning', 'otherWords') }
+    : {
+        'reworded, in the top three': await countFound(knowledge, 'test', 'reworded'),
+        'in other words, in the top three': await countFound(knowledge, 'test', 'otherWords'),
+      };
+  const all = { ...counts, 'unrelated, recall something': await countUnrelated(knowledge) };
+  for (const [what, { found, of }] of Object.entries(all)) console.log(`${name}: ${what}: ${found} of ${of}`);
 }

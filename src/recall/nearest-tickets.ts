@@ -1,7 +1,7 @@
 /** One byte for each dimension. A cosine does not depend on the scale, so that is not kept. It is a stored format. */
 export function packVector(vector: number[]): Int8Array {
   const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  return Int8Array.from(vector, (value) => Math.round((127 * value) / largest));
+  return new Int8Array(vector.map((value) => Math.round((127 * value) / largest)));
 }
 
 /** The cosine of the angle between two vectors, or 0 if either is all zeros. */

@@ -1,4 +1,5 @@
 import { FILLER_WORDS, TASK_WORDS } from '../digest/generic-words.js';
+import { groupBy } from '../values/group-by.js';
 import type { KnowledgeEntry } from './knowledge.js';
 import { digestTerms, recallTerms } from './recall-terms.js';
 
@@ -6,108 +7,134 @@ import { digestTerms, recallTerms } from './recall-terms.js';
 const DIGEST_WEIGHT = 0.5;
 const GENERIC_WEIGHT = 0.25;
 
-/** An entry's terms. The entries of a run share one `ticket` set, so a recall matches it once. */
-interface Indexed {
-  ticket: Set<string>;
-  digestOnly: string[];
+/** Entries that share a ticket, with their terms. A recall looks each of its terms up once for all of them. */
+export interface IndexedTicket {
+  entries: KnowledgeEntry[];
+  ticketTermCount: number;
+  /** Where each term is: in the ticket, or else in the digests of the entries at these positions. */
+  places: Map<string, 'ticket' | number[]>;
 }
 
-/** A term of the query. */
 interface QueryTerm {
+  text: string;
   generic: boolean;
   /** How many entries have it. */
   entryCount: number;
   score: number;
 }
 
-/** The terms that one ticket shares with the query. All entries with that ticket use the same match. */
+/** The query's terms that a ticket has, and those that only its entries' digests have, by position. */
 interface TicketMatch {
-  shared: QueryTerm[];
-  terms: number;
-  entries: number;
+  ticket: IndexedTicket;
+  inTicket: QueryTerm[];
+  inDigests: QueryTerm[][];
+}
+
+interface Ranked {
+  entry: KnowledgeEntry;
   score: number;
 }
 
-const indexed = new WeakMap<KnowledgeEntry, Indexed>();
 const genericTerms = new Set([FILLER_WORDS, TASK_WORDS].flatMap((list) => recallTerms(list, Infinity)));
 
-/**
- * Returns the entries most similar to the text, best first, and newest first among equals. Unrelated entries are
- * left out.
- */
+export function indexTicket(ticket: string, entries: KnowledgeEntry[]): IndexedTicket {
+  const places: IndexedTicket['places'] = new Map();
+  for (const term of recallTerms(ticket)) places.set(term, 'ticket');
+  const ticketTermCount = places.size;
+  for (const [position, { digest }] of entries.entries()) {
+    for (const term of digestTerms(digest)) {
+      const place = places.get(term);
+      if (!place) places.set(term, [position]);
+      else if (place !== 'ticket') place.push(position);
+    }
+  }
+  return { entries, ticketTermCount, places };
+}
+
+/** Ranks entries that have not been indexed. */
 export function rankEntries(
   text: string,
   entries: readonly KnowledgeEntry[],
   limit: number,
 ): KnowledgeEntry[] {
-  if (entries.length === 0 || !(limit > 0)) return [];
-  const queryTerms = new Map<string, QueryTerm>(
-    recallTerms(text).map((term) => [term, { generic: genericTerms.has(term), entryCount: 0, score: 0 }]),
+  const tickets = groupBy(entries, ({ ticket }) => ticket).map((group) =>
+    indexTicket(group[0].ticket, group),
   );
-  const tickets = new Map<Set<string>, TicketMatch>();
-  const readTickets = new Map<string, Set<string>>();
-  const matches = entries.map((entry) => {
-    const index = indexed.get(entry) ?? indexEntry(entry, readTickets);
-    let ticket = tickets.get(index.ticket);
-    if (!ticket) {
-      ticket = {
-        shared: findShared(index.ticket, queryTerms),
-        terms: index.ticket.size,
-        entries: 0,
-        score: 0,
-      };
-      tickets.set(index.ticket, ticket);
-    }
-    ticket.entries++;
-    const shared = findShared(index.digestOnly, queryTerms);
-    for (const term of shared) term.entryCount++;
-    return { entry, ticket, shared };
-  });
+  return rankIndexed(text, tickets, limit);
+}
 
-  for (const ticket of tickets.values()) for (const term of ticket.shared) term.entryCount += ticket.entries;
-  for (const term of queryTerms.values()) {
+/**
+ * Returns the entries most similar to the text, best first, and newest first among equals. Unrelated entries are
+ * left out.
+ */
+export function rankIndexed(text: string, tickets: IndexedTicket[], limit: number): KnowledgeEntry[] {
+  if (tickets.length === 0 || !(limit > 0)) return [];
+  const terms = recallTerms(text).map((text) => ({
+    text,
+    generic: genericTerms.has(text),
+    entryCount: 0,
+    score: 0,
+  }));
+  const matches = tickets.map((ticket) => matchTicket(ticket, terms));
+
+  const entryCount = tickets.reduce((total, { entries }) => total + entries.length, 0);
+  for (const term of terms) {
     // Rounding makes the sums exact, so entries with the same terms in another order get the same score.
-    const rarity = Math.fround(Math.log(1 + entries.length / term.entryCount));
+    const rarity = Math.fround(Math.log(1 + entryCount / term.entryCount));
     term.score = term.generic ? rarity * GENERIC_WEIGHT : rarity;
   }
-  for (const ticket of tickets.values()) ticket.score = sumScores(ticket.shared);
 
   // If the query has specific terms, an entry must share one of them, or more than half of all its terms. A shared
   // generic word such as "check" is not enough.
-  const genericThreshold = [...queryTerms.values()].some(isSpecific) ? queryTerms.size / 2 : 0;
-  return matches
-    .filter(
-      ({ ticket, shared }) =>
-        ticket.shared.length + shared.length > genericThreshold ||
-        ticket.shared.some(isSpecific) ||
-        shared.some(isSpecific),
-    )
-    .map(({ entry, ticket, shared }) => ({
-      entry,
-      // The score is divided by length, because a long ticket shares some terms with any query.
-      score: (ticket.score + DIGEST_WEIGHT * sumScores(shared)) / Math.sqrt(queryTerms.size + ticket.terms),
-    }))
-    .sort((a, b) => b.score - a.score || b.entry.createdAt - a.entry.createdAt)
-    .slice(0, limit)
-    .map(({ entry }) => entry);
+  const genericThreshold = terms.some(isSpecific) ? terms.length / 2 : 0;
+  const best: Ranked[] = [];
+  for (const { ticket, inTicket, inDigests } of matches) {
+    const ticketScore = sumScores(inTicket);
+    const isTicketSpecific = inTicket.some(isSpecific);
+    // The score is divided by length, because a long ticket shares some terms with any query.
+    const length = Math.sqrt(terms.length + ticket.ticketTermCount);
+    ticket.entries.forEach((entry, position) => {
+      const inDigest = inDigests[position] ?? [];
+      if (
+        isTicketSpecific ||
+        inTicket.length + inDigest.length > genericThreshold ||
+        inDigest.some(isSpecific)
+      )
+        keepIfBest(
+          best,
+          { entry, score: (ticketScore + DIGEST_WEIGHT * sumScores(inDigest)) / length },
+          limit,
+        );
+    });
+  }
+  return best.map(({ entry }) => entry);
 }
 
-function findShared(terms: Iterable<string>, queryTerms: Map<string, QueryTerm>): QueryTerm[] {
-  const shared: QueryTerm[] = [];
+/** Also adds the ticket's entries to each term's count. */
+function matchTicket(ticket: IndexedTicket, terms: QueryTerm[]): TicketMatch {
+  const match: TicketMatch = { ticket, inTicket: [], inDigests: [] };
   for (const term of terms) {
-    const found = queryTerms.get(term);
-    if (found) shared.push(found);
+    const place = ticket.places.get(term.text);
+    if (place === 'ticket') {
+      term.entryCount += ticket.entries.length;
+      match.inTicket.push(term);
+    } else if (place) {
+      term.entryCount += place.length;
+      for (const position of place) match.inDigests[position] = [...(match.inDigests[position] ?? []), term];
+    }
   }
-  return shared;
+  return match;
+}
+
+/** Inserts in order, which is much cheaper than sorting every entry for the first few. */
+function keepIfBest(best: Ranked[], added: Ranked, limit: number): void {
+  const isBefore = ({ score, entry }: Ranked) =>
+    score > added.score || (score === added.score && entry.createdAt >= added.entry.createdAt);
+  const place = best.findLastIndex(isBefore) + 1;
+  if (place >= limit) return;
+  best.splice(place, 0, added);
+  if (best.length > limit) best.pop();
 }
 
 const isSpecific = ({ generic }: QueryTerm) => !generic;
 const sumScores = (terms: QueryTerm[]) => terms.reduce((total, { score }) => total + score, 0);
-
-function indexEntry(entry: KnowledgeEntry, readTickets: Map<string, Set<string>>): Indexed {
-  const ticket = readTickets.get(entry.ticket) ?? new Set(recallTerms(entry.ticket));
-  readTickets.set(entry.ticket, ticket);
-  const index = { ticket, digestOnly: digestTerms(entry.digest).filter((term) => !ticket.has(term)) };
-  indexed.set(entry, index);
-  return index;
-}

@@ -3,7 +3,6 @@ import { findStem } from '../digest/find-stem.js';
 import { foldText } from '../digest/fold-text.js';
 import { splitWords } from '../digest/split-words.js';
 import { STOP_WORDS } from '../digest/stop-words.js';
-import type { KnowledgeEntry } from './knowledge.js';
 
 /** Only the start of a text is read. A task names its subject early, and the rest is usually pasted material. */
 const READ_CHARACTERS = 16_384;
@@ -35,11 +34,6 @@ export function recallTerms(text: string, max = TICKET_TERMS): string[] {
     }
   });
   return [...terms];
-}
-
-/** The terms by which an entry is found: those of its ticket, then those of its digest. */
-export function entryTerms({ ticket, digest }: KnowledgeEntry): string[] {
-  return [...new Set([...recallTerms(ticket), ...digestTerms(digest)])];
 }
 
 export function digestTerms({ problemStatement, handoff, acceptanceCriteria, decisions }: Digest): string[] {

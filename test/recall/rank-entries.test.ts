@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { rankEntries } from '../../src/recall/rank-entries.js';
-import { entryTerms, recallTerms } from '../../src/recall/recall-terms.js';
+import { recallTerms } from '../../src/recall/recall-terms.js';
 
 const entry = (ticket, { problemStatement = '', createdAt = 0 } = {}) => ({
   kind: 'from-plan',
@@ -98,13 +98,5 @@ describe('recallTerms', () => {
     expect(recallTerms(text)).toHaveLength(128);
     expect(recallTerms(text, 2)).toEqual(['host0', 'host1']);
     expect(recallTerms('ab'.repeat(500_000))).toEqual(['ab'.repeat(32)]);
-  });
-
-  test('an entry has the terms of its ticket and of its digest', () => {
-    expect(entryTerms(entry('Fix login', { problemStatement: 'Login token' }))).toEqual([
-      'fix',
-      'login',
-      'token',
-    ]);
   });
 });

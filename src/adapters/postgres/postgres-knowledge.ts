@@ -80,7 +80,7 @@ export function postgresKnowledge(db: Connection): KnowledgeRepository {
             keys,
             group.map((stored) => toKey(stored.team)),
             group.map((stored) => encodeEntry(stored.entry)),
-            group.map((stored) => `{${entryTokens(run.scope, stored)}}`),
+            entryTokens(run.scope, group).map((tokens) => `{${tokens}}`),
           ]);
         }
       }),

@@ -1,5 +1,5 @@
 import type { StoredEntry } from '../../recall/knowledge.js';
-import { entryTerms, recallTerms } from '../../recall/recall-terms.js';
+import { digestTerms, recallTerms } from '../../recall/recall-terms.js';
 import { searchWords } from '../../runtime/store/search-words.js';
 import { toKey } from './to-key.js';
 
@@ -8,17 +8,18 @@ export const ENTRIES_PER_TOKEN = 200;
 const MAX_PAIRS = 16;
 const MIN_CANDIDATES = 48;
 
-/** The tokens under which an entry is found. A run without a scope takes no part in recall. */
-export function entryTokens(scope: string, { team, entry }: StoredEntry): number[] {
-  if (scope === '') return [];
-  const pairs = pairsOf(recallTerms(entry.ticket, MAX_PAIRS + 1));
-  return toTokens(scope, [toKey(team)], [...entryTerms(entry), ...pairs]);
+/** The tokens under which each entry of one ticket is found. A run without a scope takes no part in recall. */
+export function entryTokens(scope: string, group: [StoredEntry, ...StoredEntry[]]): number[][] {
+  if (scope === '') return group.map(() => []);
+  const ofTicket = termsAndPairs(group[0].entry.ticket);
+  return group.map(({ team, entry }) =>
+    toTokens(scope, [toKey(team)], [...ofTicket, ...digestTerms(entry.digest)]),
+  );
 }
 
 /** The tokens to look up for a text. `teamKeys` are values of the `team` column. */
 export function queryTokens(scope: string, teamKeys: string[], text: string): number[] {
-  const terms = recallTerms(text);
-  return toTokens(scope, teamKeys, [...terms, ...pairsOf(terms.slice(0, MAX_PAIRS + 1))]);
+  return toTokens(scope, teamKeys, termsAndPairs(text));
 }
 
 /** The tokens by which `search` finds a ticket, or those that it looks up for a query. */
@@ -48,8 +49,9 @@ export function pickCandidates(idsByToken: number[][], limit: number): number[] 
 }
 
 /** Two neighbouring words are often rare even where each is common. */
-function pairsOf(terms: string[]): string[] {
-  return terms.slice(1).map((term, index) => `${terms[index]} ${term}`);
+function termsAndPairs(text: string): string[] {
+  const terms = recallTerms(text);
+  return [...terms, ...terms.slice(1, MAX_PAIRS + 1).map((term, index) => `${terms[index]} ${term}`)];
 }
 
 /**

@@ -25,9 +25,10 @@ const unembedded = (tickets: string) => `
   ) AND EXISTS (SELECT 1 FROM entries AS e WHERE ${ENTRY_OF_TICKET} AND (?3 ISNULL OR e.team = ?3))
   ORDER BY t.id DESC LIMIT ?5`;
 
+/** With DISTINCT, SQLite would read every entry of the scope by its team. */
 const SAVE = `
   INSERT OR REPLACE INTO vectors (ticket, team, scope, model, vector)
-  SELECT DISTINCT t.id, e.team, ?1, ?2, ?5 FROM tickets AS t JOIN entries AS e ON ${ENTRY_OF_TICKET}
+  SELECT t.id, e.team, ?1, ?2, ?5 FROM tickets AS t JOIN entries AS e ON ${ENTRY_OF_TICKET}
   WHERE t.scope = ?1 AND t.run_id = ?3 AND t.key = ?4`;
 
 const page = (onlyRuns: boolean) => `

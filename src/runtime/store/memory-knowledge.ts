@@ -7,7 +7,7 @@ import type {
   StoredEntry,
 } from '../../recall/knowledge.js';
 import { nearestTickets, packVector } from '../../recall/nearest-tickets.js';
-import { rankEntries } from '../../recall/rank-entries.js';
+import { type IndexedTicket, indexTicket, rankIndexed } from '../../recall/rank-entries.js';
 import { groupBy } from '../../values/group-by.js';
 import { clone } from '../../values/json.js';
 
@@ -17,6 +17,8 @@ interface Ticket {
   team: string;
   ticket: string;
   entries: KnowledgeEntry[];
+  /** From the first recall that needs it. */
+  indexed?: IndexedTicket;
   embedded?: { model: string; vector: Int8Array };
 }
 
@@ -58,8 +60,11 @@ export function memoryKnowledge(): KnowledgeRepository {
       if (run.scope !== '') learned.tickets = toTickets(run.runId, learned.entries);
     },
     async recall(query) {
-      const entries = listTickets(query).flatMap((ticket) => ticket.entries);
-      return clone(rankEntries(query.text, entries, query.limit));
+      const tickets = listTickets(query).map((each) => {
+        each.indexed ??= indexTicket(each.ticket, each.entries);
+        return each.indexed;
+      });
+      return clone(rankIndexed(query.text, tickets, query.limit));
     },
     async saveVectors({ scope, model }, tickets) {
       for (const { id, ticket, vector } of tickets) {

@@ -14,8 +14,8 @@ test('recall shows how a similar ticket was briefed, and never crosses a scope',
 test("a team whose store has embeddings recalls by meaning in the command's store", async () => {
   const url = (path) => JSON.stringify(new URL(`../../../${path}`, import.meta.url).href);
   const imports = `
-    import { memoryStore } from ${url('src/index.ts')};
-    import { withEmbeddings } from ${url('src/adapters/ai/index.ts')};
+    import { memoryStore } from 'xstate-signalbox';
+    import { withEmbeddings } from 'xstate-signalbox/ai';
     import { topicModel } from ${url('test/adapters/ai/topic-model.ts')};`;
   const options = `{
     store: withEmbeddings(memoryStore(), { model: topicModel() }),
