@@ -393,3 +393,59 @@ test("the coordinator is told a file's name, type and size, and never its bytes"
   expect(requests[1].prompt).toContain('{"scan":"scan.png (image/png, 2.0 kB)"}');
   expect(JSON.stringify(requests.map(({ body }) => body))).not.toContain('AAAA');
 });
+
+describe('after the mistakes that a small model makes in a plan', () => {
+  const inputsOf = ({ schema }) =>
+    schema.properties.delegate.items.properties.handoff.properties.inputs.items;
+  const inventing = planOf([digestFor('researcher', { id: 'facts', inputs: ['the release notes'] })]);
+
+  test('the try after an invented input can name only what exists or is in the roster', async () => {
+    const { model, requests } = await startModel('compatible', [inventing, good]);
+    const outcome = await lead({ model }).run({ ticket: TICKET, attachments: { diff: '+DROP' } });
+
+    expect(outcome.status).toBe('completed');
+    expect(requests.map(inputsOf)).toEqual([
+      { type: 'string' },
+      { type: 'string', enum: ['facts', 'diff', 'researcher', 'writer'] },
+    ]);
+  });
+
+  test('inputs stay free text if a provider might refuse a name in an enum', async () => {
+    const { model, requests } = await startModel('compatible', [inventing, good]);
+    await lead({ model }).run({ ticket: TICKET, attachments: { 'the "old" diff': '+DROP' } });
+
+    expect(inputsOf(requests[1])).toEqual({ type: 'string' });
+  });
+
+  test('a delegation that lists itself as an input runs without it', async () => {
+    const plan = planOf([digestFor('researcher', { inputs: ['Researcher', 'diff'] })]);
+    const { model } = await startModel('compatible', [plan]);
+    const researcher = doing(({ inputs }) => Object.keys(inputs));
+    const outcome = await lead({ model }, { researcher }).run({
+      ticket: TICKET,
+      attachments: { diff: '+DROP' },
+    });
+
+    expect(outcome).toMatchObject({ status: 'completed', output: ['diff'] });
+  });
+
+  test('a blank deliverable gets advice on what to write', async () => {
+    const blank = planOf([digestFor('researcher', { deliverable: '' })]);
+    const { model, requests } = await startModel('compatible', [blank, good]);
+    await lead({ model }).run(TICKET);
+
+    expect(requests[1].prompt).toContain('Say what must come back');
+  });
+
+  test('a plan that was cut off is not shown again, and the request for a shorter one is not quoted data', async () => {
+    const { model, requests } = await startModel('compatible', [
+      { text: goodText.slice(0, -30), end: 'length' },
+      good,
+    ]);
+    const outcome = await lead({ model }).run(TICKET);
+
+    expect(outcome.status).toBe('completed');
+    expect(requests[1].prompt).toContain('write a shorter plan');
+    expect(requests[1].prompt).not.toMatch(/Migration 0042|<\/data>/);
+  });
+});
