@@ -20,18 +20,23 @@ export function readPlan(reply: Reply, args: DigestArgs): unknown {
   return { delegate: resolveNames(delegate.map(readDigest), args), route, next };
 }
 
+/**
+ * A required field that the model left empty is passed on as blank text. The gate then says what to write there, and
+ * checks ids and inputs in the same try, which it does not do for a malformed digest.
+ */
 function readDigest(digest: unknown): unknown {
   if (!isRecord(digest)) return digest;
   const { recalledContext = '', decisions = [], handoff } = withoutBlanks(digest);
+  const hasNoCriteria = Array.isArray(digest.acceptanceCriteria) && digest.acceptanceCriteria.length === 0;
   return {
     ...digest,
+    ...(hasNoCriteria && { acceptanceCriteria: [''] }),
     recalledContext,
     decisions,
     handoff: isRecord(handoff) ? readHandoff(handoff) : handoff,
   };
 }
 
-/** A blank deliverable stays, so that the gate gives its advice for one, and does not only call it missing. */
 function readHandoff(handoff: Record<string, unknown>) {
   const filled = withoutBlanks(handoff);
   return typeof handoff.deliverable === 'string' ? { ...filled, deliverable: handoff.deliverable } : filled;

@@ -429,12 +429,16 @@ describe('after the mistakes that a small model makes in a plan', () => {
     expect(outcome).toMatchObject({ status: 'completed', output: ['diff'] });
   });
 
-  test('a blank deliverable gets advice on what to write', async () => {
-    const blank = planOf([digestFor('researcher', { deliverable: '' })]);
+  test('empty fields get advice on what to write, and hide no other fault', async () => {
+    const blank = planOf([
+      { ...digestFor('researcher', { deliverable: '', inputs: ['notes'] }), acceptanceCriteria: [] },
+    ]);
     const { model, requests } = await startModel('compatible', [blank, good]);
     await lead({ model }).run(TICKET);
 
     expect(requests[1].prompt).toContain('Say what must come back');
+    expect(requests[1].prompt).toContain('Give at least one condition');
+    expect(requests[1].prompt).toContain('unknown-input');
   });
 
   test('a plan that was cut off is not shown again, and the request for a shorter one is not quoted data', async () => {
