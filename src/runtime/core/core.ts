@@ -97,6 +97,7 @@ export class Core implements ChartListener {
   #version = 0;
   #budget: Budget = {};
   #step: Step = { events: [], commands: [] };
+  #mayBeInspected = true;
   #applying = false;
   #at = 0;
   #skippedMs = 0;
@@ -110,7 +111,9 @@ export class Core implements ChartListener {
     const root = createActor(chart, { id: 'coordinator', input: { node: this.node }, inspect });
     // `apply` throws the machine's error, so XState need not report it as unhandled.
     root.subscribe({ error: () => {} });
-    return this.attach(root.start());
+    this.attach(root.start());
+    this.#mayBeInspected = inspect !== undefined;
+    return this;
   }
 
   /** Uses a root machine that the app has made, from `team.logic`. */
@@ -370,10 +373,9 @@ export class Core implements ChartListener {
     const signal = stamp(checked, `s${++this.#signalCount}`, sender?.path.at(-1) ?? APP);
     const recorded = { ...signal, sender: key, ...('output' in checked && { output: checked.output }) };
     const job = this.jobs.find(`${key}/execute`);
-    if (job) {
-      job.sent.push(checked);
-      return job.actor.sendBack({ type: 'specialist.signalled', signal: recorded });
-    }
+    job?.sent.push(checked);
+    // The way through the sender's machine costs a step, and only an inspector can tell it from the direct one.
+    if (job && this.#mayBeInspected) return job.actor.sendBack({ type: 'specialist.signalled', signal: recorded });
     const coordinator = this.#findCoordinator(parentKey(key), sender?.path.slice(0, -1) ?? []);
     if (coordinator) return coordinator.send(recorded);
     if (!sender || signal.type !== 'signal.escalation') return;
