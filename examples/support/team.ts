@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { createTeam, type DigestArgs, type Store, type SynthesizeArgs } from 'xstate-signalbox';
 import { type Account, openShop } from './shop.js';
 import { billing, orders, policy } from './specialists.js';
+import { verify } from './verify.js';
 import { plan } from './write-digests.js';
 
 type Turn = DigestArgs<Account> | SynthesizeArgs<Account>;
@@ -33,7 +34,7 @@ export function createSupportTeam({ wordDelayMs = 0, ...options }: Options) {
     return delegate.length > 0 ? { delegate } : { answer: await reply(turn) };
   }
 
-  const coordinator = { digest, synthesize: reply };
+  const coordinator = { digest, verify, synthesize: reply };
   return createTeam({ name: 'support', coordinator, specialists: { orders, billing, policy }, ...options });
 }
 

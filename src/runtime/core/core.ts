@@ -375,7 +375,8 @@ export class Core implements ChartListener {
     const job = this.jobs.find(`${key}/execute`);
     job?.sent.push(checked);
     // The way through the sender's machine costs a step, and only an inspector can tell it from the direct one.
-    if (job && this.#mayBeInspected) return job.actor.sendBack({ type: 'specialist.signalled', signal: recorded });
+    if (job && this.#mayBeInspected)
+      return job.actor.sendBack({ type: 'specialist.signalled', signal: recorded });
     const coordinator = this.#findCoordinator(parentKey(key), sender?.path.slice(0, -1) ?? []);
     if (coordinator) return coordinator.send(recorded);
     if (!sender || signal.type !== 'signal.escalation') return;

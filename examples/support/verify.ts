@@ -1,0 +1,14 @@
+import type { VerifyArgs } from 'xstate-signalbox';
+import type { Account } from './shop.js';
+
+/** Checks the criteria that the shop's own records can settle. `signalbox replay` uses it to catch a regression. */
+export function verify({ digest, output, context }: VerifyArgs<Account, string>): { unmet: string[] } {
+  const order = context.orders().find(({ id }) => id === Number(digest.problemStatement.match(/\d+/)));
+  const topic = digest.handoff.id?.split('-')[0];
+  const facts = [
+    topic === 'delivery' && `${order?.status} ${order?.days} days`,
+    topic === 'charges' && order?.charges === 2 && 'twice',
+  ];
+  const isMet = !order || facts.every((fact) => !fact || output.includes(fact));
+  return { unmet: isMet ? [] : digest.acceptanceCriteria };
+}
