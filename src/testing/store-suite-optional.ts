@@ -106,10 +106,13 @@ export const optionalCases: Cases = {
     await Promise.all([second(), second()]);
     const third = () => journal.append(lease, { ...batch(4), position: 3 });
     await Promise.all([third(), third()]);
+    const fourth = () => journal.append(lease, { ...batch(5), position: 4, refuseRepeat: true });
+    await fourth();
+    await checkRefused('a repeat with refuseRepeat', fourth(), 'run-locked');
     await journal.append(lease, { ...batch(), status: 'waiting' });
     await second();
-    checkEqual('entries', await journal.readEntries(run), batch(1, 2, 3, 4).entries);
-    checkEqual('events', await journal.readEvents(run), batch(1, 2, 3, 4).events);
+    checkEqual('entries', await journal.readEntries(run), batch(1, 2, 3, 4, 5).entries);
+    checkEqual('events', await journal.readEvents(run), batch(1, 2, 3, 4, 5).events);
     checkEqual('status', (await journal.find(run))?.status, 'waiting');
     await journal.release(lease);
     await checkRefused('a repeat after release', second(), 'run-locked');

@@ -154,8 +154,9 @@ export function postgresJournal(db: Connection): Journal {
       const { row, parts } = encodeBatch(batch);
       const state = [batch.status ?? null, batch.events.at(-1)?.at ?? null, batch.position ?? null];
       const values = [...keysOf(lease), lease.token, ...state, ...row, !isEmpty(batch)];
+      if (await addBatch(APPEND, values, parts)) return;
       // If nothing was added and the lease is still held, the batch is a repeat.
-      if (!(await addBatch(APPEND, values, parts)) && !(await renew(lease))) throw leaseLost(lease);
+      if (batch.refuseRepeat || !(await renew(lease))) throw leaseLost(lease);
     },
 
     async release(lease) {

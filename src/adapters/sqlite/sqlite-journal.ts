@@ -158,9 +158,10 @@ export function sqliteJournal(db: Connection, held: Map<string, Lease>): Journal
           if (db.run(ADD_IF_FRESH, [...fresh, ...placeOf(batch), ...encoded.row]).changes > 0) return;
         }
         const [run] = db.all<LeasedRow>(FIND_LEASED, [...keysOf(lease), lease.token]);
-        if (!run) throw leaseLost(lease);
+        const isRepeat = (batch.position ?? Infinity) <= (run?.position ?? -1);
+        if (!run || (isRepeat && batch.refuseRepeat)) throw leaseLost(lease);
         renew(lease);
-        if (run.position !== null && (batch.position ?? Infinity) <= run.position) return;
+        if (isRepeat) return;
         addBatch(run.id, batch, encoded);
         if (batch.status || run.ended_at !== null) db.run(SET_STATUS, [run.id, batch.status ?? null]);
       });

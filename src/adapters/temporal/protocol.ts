@@ -39,6 +39,8 @@ export interface RunInput {
   team: string;
   /** Where the store keeps the `RunRequest`. A worker that cannot find it does not share the client's store. */
   opening: string[];
+  /** The request starts a run, so opening it takes no lease. */
+  isNew: boolean;
   cancelled: boolean;
   /** Recorded, so that a history still replays once a release has changed them. */
   limits: HistoryLimits;
@@ -78,6 +80,8 @@ export interface Opened {
   request: RunRequest;
   stored?: StoredRun;
   lease?: Lease;
+  /** Whether a commit may be a local activity. That needs a journal that can refuse a repeat. */
+  commitsLocally: boolean;
 }
 
 export interface Commit {
@@ -88,17 +92,37 @@ export interface Commit {
   batch: Batch;
 }
 
+export interface Committed {
+  /** The lease to go on with, which a retry may have changed. Once the run has ended there is none. */
+  lease?: Lease;
+  /** The batch was not stored, because a workflow task that Temporal never recorded has stored another in its place. */
+  isBehind?: true;
+}
+
 export interface JournalActivities {
   openRun(input: RunInput): Promise<Opened>;
-  /** Returns the lease to go on with, which a retry may have changed. Once the run has ended there is none. */
-  commitBatch(commit: Commit): Promise<{ lease?: Lease }>;
+  /** Takes the run again, for a workflow that is behind its journal. */
+  reopenRun(input: RunInput): Promise<Opened>;
+  commitBatch(commit: Commit): Promise<Committed>;
   release(lease: Lease): Promise<void>;
   removeCommand(run: RunKey, id: string): Promise<void>;
 }
 
+export interface CallOrder {
+  call: string;
+  team: string;
+  request: CallRequest;
+  lease: Lease;
+}
+
 export interface CallActivities {
   /** Returns what the call has said since its last report. */
-  runCall(order: { call: string; team: string; request: CallRequest; lease: Lease }): Promise<Report>;
+  runCall(order: CallOrder): Promise<Report>;
+}
+
+export interface LocalCallActivities {
+  /** Returns the call's last message, or nothing if the call needs one of the team's own functions. */
+  runLocalCall(order: CallOrder): Promise<FromCall | undefined>;
 }
 
 export interface MailboxActivities {

@@ -129,6 +129,8 @@ function memoryJournal(
     async append(held, batch) {
       const log = logs.get(nameOf(held));
       if (log?.token !== held.token) throw locked(held, 'is no longer held by this lease');
+      if (batch.refuseRepeat && (batch.position ?? Infinity) <= log.position)
+        throw locked(held, 'already has a batch at this position');
       write(log, batch);
     },
     async release(held) {

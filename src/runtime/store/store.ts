@@ -74,6 +74,8 @@ export interface Batch {
   status?: RunStatus;
   /** How many entries the run has before this batch. An `idempotent` journal uses it to recognize a repeat. */
   position?: number;
+  /** Another batch may have this `position`. An `idempotent` journal then throws `run-locked` for a repeat. */
+  refuseRepeat?: true;
 }
 
 /** Which runs `search` finds. A run must match every field that is given. */

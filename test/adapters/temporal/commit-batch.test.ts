@@ -18,14 +18,14 @@ describe.each([
 ])('on %s', (_name, createStore) => {
   async function begun() {
     const { journal } = createStore();
-    return { journal, lease: await commitBatch(journal, commitOf('start', 0), 1) };
+    return { journal, ...(await commitBatch(journal, commitOf('start', 0), 1)) };
   }
 
   test('a retry stores nothing if the first try got through', async () => {
     const { journal, lease } = await begun();
     await commitBatch(journal, commitOf('done', 1, lease), 1);
     const next = await commitBatch(journal, commitOf('done', 1, lease), 2);
-    await commitBatch(journal, commitOf('idle', 2, next), 1);
+    await commitBatch(journal, commitOf('idle', 2, next.lease), 1);
 
     expect(await typesIn(journal)).toEqual(['start', 'done', 'idle']);
   });
@@ -74,5 +74,28 @@ describe.each([
 
     await commitBatch(journal, wait, 2);
     expect(await typesIn(journal)).toEqual(['start', 'idle', 'resume']);
+  });
+});
+
+describe('after a workflow task that stored batches and was then lost', () => {
+  test('another first batch stores nothing, and gets the lease to give back', async () => {
+    const { journal } = memoryStore();
+    const { lease } = await commitBatch(journal, commitOf('start', 0), 1);
+
+    expect(await commitBatch(journal, commitOf('other', 0), 1)).toEqual({ lease, isBehind: true });
+    expect(await typesIn(journal)).toEqual(['start']);
+  });
+
+  test.each([
+    ['still holds the lease', () => {}],
+    ['gave the lease back', (journal, lease) => journal.release(lease)],
+  ])('another batch at the same position stores nothing, if that task %s', async (_name, end) => {
+    const { journal } = memoryStore();
+    const { lease } = await commitBatch(journal, commitOf('start', 0), 1);
+    await commitBatch(journal, commitOf('done', 1, lease), 1);
+    await end(journal, lease);
+
+    expect(await commitBatch(journal, commitOf('stop', 1, lease), 1)).toEqual({ lease, isBehind: true });
+    expect(await typesIn(journal)).toEqual(['start', 'done']);
   });
 });

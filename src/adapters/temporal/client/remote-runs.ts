@@ -140,10 +140,11 @@ export class RemoteRuns implements RunDriver {
       run: key,
       team: this.#team.config.name,
       opening: await putJson(this.#team.store.payloads, key, Buffer.from(JSON.stringify(run.request))),
+      isNew: 'start' in run.request,
       cancelled: isCancelled(run),
       limits: HISTORY_LIMITS,
     };
-    const mayJoin = !('start' in run.request) && !bringsNews(run);
+    const mayJoin = !input.isNew && !bringsNews(run);
     try {
       const { firstExecutionRunId } = await this.#client.workflow.start(WORKFLOW, {
         workflowId,

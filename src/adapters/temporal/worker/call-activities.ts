@@ -1,13 +1,22 @@
 import { Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
+import { teamsAlong } from '../../../runtime/calls/perform-effect.js';
 import type { CallEnvironment } from '../../../runtime/calls/session.js';
 import { startCall } from '../../../runtime/calls/start-call.js';
-import { NOT_NEEDED } from '../../../runtime/core/commands.js';
+import {
+  type CallRequest,
+  endsCall,
+  type FromCall,
+  NOT_NEEDED,
+  usesStore,
+} from '../../../runtime/core/commands.js';
 import type { Call } from '../../../runtime/runner/backend.js';
 import type { Journal } from '../../../runtime/store/store.js';
+import type { TeamDefinition } from '../../../runtime/team-definition.js';
 import type { Reason } from '../../../values/error.js';
 import {
   type CallActivities,
+  type LocalCallActivities,
   type MailboxActivities,
   REPORT_SIGNAL,
   type Report,
@@ -29,13 +38,13 @@ interface Running {
   stop(reason: Reason): void;
 }
 
-/** The activity that performs a call, and those on the worker's own queue, `mailbox`, that reach it meanwhile. */
+/** The activities that perform a call, and those on the worker's own queue, `mailbox`, that reach it meanwhile. */
 export function callActivities(
   environments: Map<string, CallEnvironment>,
   journal: Journal,
   mailbox: string,
   drain: { timeoutMs: number },
-): CallActivities & MailboxActivities {
+): CallActivities & LocalCallActivities & MailboxActivities {
   const running = new Map<string, Running>();
   const leases = new SharedLeases(journal);
 
@@ -67,6 +76,12 @@ export function callActivities(
         return { call: id, mailbox, ...rest };
       }),
 
+    async runLocalCall({ team, request, lease }) {
+      const environment = environments.get(team);
+      if (!environment || !isBuiltIn(environment.team, request)) return undefined;
+      return leases.during(lease, (guard) => awaitEnd(request, { ...environment, lease: guard }));
+    },
+
     async deliver(mail) {
       const target = running.get(mail.call);
       if (!target) return;
@@ -80,6 +95,23 @@ export function callActivities(
       running.get(call)?.stop(reason);
     },
   };
+}
+
+/** Whether a call uses none of the team's own functions. Such a call says nothing before its end. */
+function isBuiltIn(team: TeamDefinition, { effect, lineage }: CallRequest): boolean {
+  if (effect.name === 'synthesize') return !teamsAlong(team, lineage).at(-1)?.coordinator.synthesize;
+  return usesStore(effect);
+}
+
+/** Performs a call, and resolves with its last message. It is aborted if the activity is cancelled or times out. */
+function awaitEnd(request: CallRequest, environment: CallEnvironment): Promise<FromCall> {
+  return new Promise((resolve, reject) => {
+    const call = startCall(request, (message) => endsCall(message) && resolve(message), environment);
+    Context.current().cancelled.catch((error) => {
+      call.tell({ type: 'abort', reason: NOT_NEEDED });
+      reject(error);
+    });
+  });
 }
 
 /** False if the activity's workflow has ended. */

@@ -17,23 +17,32 @@ const TRANSIENT = new Set(['store-failed', 'run-locked']);
 export function journalActivities(store: SharedTeam['store'], teams: SharedTeam[]): JournalActivities {
   const { journal } = store;
 
+  function findTeam(name: string): SharedTeam {
+    const definition = teams.find(({ config }) => config.name === name);
+    if (definition) return definition;
+    const { taskQueue } = activityInfo();
+    const message = `A worker on "${taskQueue}" has no team "${name}". It serves: ${teams.map(({ config }) => config.name).join(', ')}.`;
+    throw new SignalboxError('wrong-team', message);
+  }
+
   async function open({ run, team, opening: keys, cancelled }: RunInput): Promise<Opened> {
-    const definition = teams.find(({ config }) => config.name === team);
-    if (!definition) {
-      const { taskQueue } = activityInfo();
-      const message = `A worker on "${taskQueue}" has no team "${team}". It serves: ${teams.map(({ config }) => config.name).join(', ')}.`;
-      throw new SignalboxError('wrong-team', message);
-    }
+    const definition = findTeam(team);
     const request: RunRequest = JSON.parse((await getJson(store.payloads, run, keys)).toString());
-    if ('start' in request) return { request };
+    const opened = { request, commitsLocally: journal.idempotent === true };
+    if ('start' in request) return opened;
+    return { ...opened, ...(await take(definition, run, { check: !cancelled && !onlyCancels(request) })) };
+  }
+
+  /** The journal already has the first request. With real commits from here on, the workflow stays level with it. */
+  async function reopen({ run, team }: RunInput): Promise<Opened> {
+    const taken = await take(findTeam(team), run, { check: false });
+    return { request: { resume: { answers: {} } }, commitsLocally: false, ...taken };
+  }
+
+  async function take(definition: SharedTeam, run: RunKey, options: { check: boolean }) {
     const lease = await acquire(store, run);
     try {
-      const check = !cancelled && !onlyCancels(request);
-      return {
-        request,
-        lease,
-        stored: await fitToTeam(definition, await readJournal(store, run), { check }),
-      };
+      return { lease, stored: await fitToTeam(definition, await readJournal(store, run), options) };
     } catch (error) {
       await journal.release(lease).catch(() => {});
       throw error;
@@ -42,13 +51,14 @@ export function journalActivities(store: SharedTeam['store'], teams: SharedTeam[
 
   return {
     openRun: (input) => asActivity(() => open(input)),
+    reopenRun: (input) => asActivity(() => reopen(input)),
     commitBatch: (commit) =>
       asActivity(async () => {
-        const lease = await commitBatch(journal, commit, activityInfo().attempt);
+        const committed = await commitBatch(journal, commit, activityInfo().attempt);
         // A run that waits keeps its lease for now, because a command may have reached it during this commit.
         const { status = 'running' } = commit.batch;
-        if (status === 'running' || status === 'waiting') return { lease };
-        await journal.release(lease).catch(() => {});
+        if (committed.isBehind || status === 'running' || status === 'waiting') return committed;
+        await journal.release(committed.lease).catch(() => {});
         return {};
       }),
     release: (lease) => asActivity(() => journal.release(lease)),

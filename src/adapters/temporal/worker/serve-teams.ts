@@ -26,7 +26,12 @@ export async function serveTeams(
   const environments = new Map(teams.map((team) => [team.config.name, toEnvironment(team, options)]));
   const mailbox = `${taskQueue}/worker-${randomUUID()}`;
   const drain = { timeoutMs: 0 };
-  const { runCall, ...mailboxActivities } = callActivities(environments, store.journal, mailbox, drain);
+  const { runCall, runLocalCall, ...mailboxActivities } = callActivities(
+    environments,
+    store.journal,
+    mailbox,
+    drain,
+  );
 
   const connection = await NativeConnection.connect({ address, tls, apiKey }).catch((cause) => {
     throw unreachable(address, cause);
@@ -39,7 +44,7 @@ export async function serveTeams(
     {
       taskQueue,
       workflowBundle,
-      activities: journalActivities(store, teams),
+      activities: { ...journalActivities(store, teams), runLocalCall },
       maxCachedWorkflows,
       // How long the runs that a dead worker had in memory wait for it.
       stickyQueueScheduleToStartTimeout: 3000,

@@ -2,10 +2,6 @@ import { ActivityFailure, ApplicationFailure, proxyActivities } from '@temporali
 import { SignalboxError, toReason } from '../../../values/error.js';
 import { HEARTBEAT_TIMEOUT_MS, type JournalActivities } from '../protocol.js';
 
-/**
- * Not local activities: those run before their workflow task is recorded, and a task that is then retried
- * may come to another batch than the one that was stored.
- */
 const activities = (maximumAttempts: number) =>
   proxyActivities<JournalActivities>({
     startToCloseTimeout: '10 minutes',
@@ -20,6 +16,7 @@ const brief = activities(1);
 /** The run's journal, as the workflow reaches it. It rejects with the store's own errors. */
 export const journal: JournalActivities = {
   openRun: (input) => patient.openRun(input).catch(rethrow),
+  reopenRun: (input) => patient.reopenRun(input).catch(rethrow),
   commitBatch: (commit) => patient.commitBatch(commit).catch(rethrow),
   // A lease that cannot be given back expires.
   release: (lease) => brief.release(lease).catch(() => {}),

@@ -4,6 +4,7 @@ import type { Call } from '../../../runtime/runner/backend.js';
 import type { Reason } from '../../../values/error.js';
 import {
   type CallActivities,
+  type CallOrder,
   callQueueOf,
   HEARTBEAT_TIMEOUT_MS,
   type MailboxActivities,
@@ -11,21 +12,24 @@ import {
   unseen,
 } from '../protocol.js';
 import type { ActivityGate } from './activity-gate.js';
+import { tryLocally } from './local-activities.js';
 import { shieldedScope } from './shielded-scope.js';
 
 /** A run's end waits this long for an abort to arrive. One that does not is left to the next heartbeat. */
 const ABORT_TIMEOUT_MS = 3000;
 
-type Order = Parameters<CallActivities['runCall']>[0];
-
 /** What a call needs of its workflow. */
 export interface Caller {
   gate: ActivityGate;
+  /** Whether to try the call as a local activity first. */
+  triesLocally: boolean;
   hear(message: FromCall): void;
   /** The worker has died, or could not hand back the call's end. */
   lose(cause: unknown): void;
-  /** Keeps the workflow open until `work` is done. */
-  waitFor(work: Promise<unknown>): void;
+  /** The activity has ended. Its last messages follow at once. */
+  settle(): void;
+  /** Keeps the workflow open until an abort has been sent. */
+  waitFor(sending: Promise<unknown>): void;
 }
 
 /**
@@ -44,31 +48,11 @@ export class RemoteCall implements Call {
   #abortReason: Reason | undefined;
   #over = false;
 
-  constructor(order: Order, caller: Caller) {
+  constructor(order: CallOrder, caller: Caller) {
     this.#id = order.call;
     this.#caller = caller;
-    const { runCall } = proxyActivities<CallActivities>({
-      taskQueue: callQueueOf(workflowInfo().taskQueue),
-      summary: [order.request.effect.name, ...order.request.path].join(' ').slice(0, 100),
-      // The core keeps the timeouts, and restarts a call with the steps and signals that it has by then.
-      startToCloseTimeout: '10 years',
-      retry: { maximumAttempts: 1 },
-      heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
-      cancellationType: 'TRY_CANCEL',
-    });
-    caller.gate
-      .startCall(() => this.#scope.run(() => runCall(order)))
-      .then(
-        (last) => {
-          this.#end();
-          this.receive(last);
-        },
-        (cause) => {
-          if (this.#over) return;
-          this.#end();
-          caller.lose(cause);
-        },
-      );
+    if (caller.triesLocally) void this.#runLocally(order);
+    else this.#run(order);
   }
 
   receive(report: Report): void {
@@ -92,6 +76,42 @@ export class RemoteCall implements Call {
       this.#unsent.push(message);
       void this.#deliver();
     }
+  }
+
+  async #runLocally(order: CallOrder): Promise<void> {
+    const last = await tryLocally((local) => local.runLocalCall(order));
+    if (!last && !this.#over) return this.#run(order);
+    this.#caller.settle();
+    this.#end();
+    if (last) this.#caller.hear(last);
+  }
+
+  #run(order: CallOrder): void {
+    const caller = this.#caller;
+    const { runCall } = proxyActivities<CallActivities>({
+      taskQueue: callQueueOf(workflowInfo().taskQueue),
+      summary: [order.request.effect.name, ...order.request.path].join(' ').slice(0, 100),
+      // The core keeps the timeouts, and restarts a call with the steps and signals that it has by then.
+      startToCloseTimeout: '10 years',
+      retry: { maximumAttempts: 1 },
+      heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
+      cancellationType: 'TRY_CANCEL',
+    });
+    caller.gate
+      .startCall(() => this.#scope.run(() => runCall(order)))
+      .then(
+        (last) => {
+          caller.settle();
+          this.#end();
+          this.receive(last);
+        },
+        (cause) => {
+          caller.settle();
+          if (this.#over) return;
+          this.#end();
+          caller.lose(cause);
+        },
+      );
   }
 
   #end(): void {

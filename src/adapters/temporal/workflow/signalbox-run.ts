@@ -12,12 +12,14 @@ import {
   COMMAND_SIGNAL,
   FEED_QUERY,
   type Feed,
+  type Opened,
   REPORT_SIGNAL,
   type Report,
   type RunInput,
   type RunResult,
 } from '../protocol.js';
 import { journal } from './journal.js';
+import { tryLocally } from './local-activities.js';
 import { WorkflowBackend } from './workflow-backend.js';
 
 /**
@@ -34,9 +36,8 @@ export async function signalboxRun(input: RunInput): Promise<RunResult> {
 
   try {
     await CancellationScope.nonCancellable(async () => {
-      const opened = await journal.openRun(input);
-      backend.take(opened);
-      await runUntilSettled(backend, opened.request);
+      await drive(backend, await open(input));
+      if (backend.isBehindJournal) await drive(backend, await journal.reopenRun(input));
     });
     return backend.result();
   } catch (error) {
@@ -44,4 +45,15 @@ export async function signalboxRun(input: RunInput): Promise<RunResult> {
     const { code, message } = toReason(error, 'temporal-failed');
     throw ApplicationFailure.nonRetryable(message, code);
   }
+}
+
+/** A stored run is opened by a real activity, because a lease that a lost workflow task took would lock it. */
+async function open(input: RunInput): Promise<Opened> {
+  const opened = input.isNew ? await tryLocally((local) => local.openRun(input)) : undefined;
+  return opened ?? journal.openRun(input);
+}
+
+async function drive(backend: WorkflowBackend, opened: Opened): Promise<void> {
+  backend.take(opened);
+  await runUntilSettled(backend, opened.request);
 }

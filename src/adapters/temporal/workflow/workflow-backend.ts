@@ -1,6 +1,6 @@
 import { ActivityFailure, CancellationScope, workflowInfo } from '@temporalio/workflow';
 import type { RunEvent } from '../../../machines/run-event.js';
-import type { CallRequest, FromCall } from '../../../runtime/core/commands.js';
+import { type CallRequest, type FromCall, usesStore } from '../../../runtime/core/commands.js';
 import type { Backend, Call, RunControls } from '../../../runtime/runner/backend.js';
 import type { StoredRun } from '../../../runtime/store/read-journal.js';
 import type { Batch, Lease, StoredCommand } from '../../../runtime/store/store.js';
@@ -17,19 +17,28 @@ import {
 import { ActivityGate } from './activity-gate.js';
 import { checkHistory } from './check-history.js';
 import { journal } from './journal.js';
+import { tryLocally } from './local-activities.js';
 import { RemoteCall } from './remote-call.js';
 import { WorkflowClock } from './workflow-clock.js';
 
 /** A call that has outlived this many workers may be what kills them. */
 const MAX_LOSSES = 5;
 
-/** A run in a workflow: its commits and calls are activities, on whichever worker is free. */
+/**
+ * A run in a workflow: its commits and calls are activities, on whichever worker is free. While no call is in
+ * progress, those that need only the store are local activities.
+ *
+ * A local activity runs before Temporal records its workflow task. If that task is lost, the next one comes to
+ * another batch than the one that was stored. The commit notices this, and the run goes on from its journal.
+ * That repeats no work, because every call had ended and the stored batch has its result.
+ */
 export class WorkflowBackend implements Backend {
   readonly name = BACKEND;
   readonly clock = new WorkflowClock();
   readonly #input: RunInput;
   readonly #gate = new ActivityGate();
   readonly #calls = new Map<string, RemoteCall>();
+  readonly #inProgress = new Set<string>();
   readonly #losses = new Map<string, number>();
   readonly #unfinished: Promise<unknown>[] = [];
   readonly #feed: Feed = { after: 0, upTo: 0, progress: [] };
@@ -41,17 +50,28 @@ export class WorkflowBackend implements Backend {
   #committing: Promise<unknown> | undefined;
   #last: LastEvent | undefined;
   #closing: Promise<void> | undefined;
+  #hasRealCall = false;
+  #isBehindJournal = false;
 
   constructor(input: RunInput) {
     this.#input = input;
     this.#cancelled = input.cancelled;
   }
 
-  /** Takes what the store said of the run, before the runner opens it. */
+  /** The runner has stopped for this reason, and another must open the run. */
+  get isBehindJournal(): boolean {
+    return this.#isBehindJournal;
+  }
+
+  /** Takes what the store said of the run, before a runner opens it. */
   take(opened: Opened): void {
+    const { seq = 0, type } = opened.stored?.lastEvent ?? {};
+    if (!this.#opened) this.#feed.after = seq;
+    // The runner publishes the last event of a finished run.
+    this.#feed.upTo = type === 'run.finished' ? seq - 1 : seq;
     this.#opened = opened;
     this.#lease = opened.lease;
-    this.#feed.after = this.#feed.upTo = opened.stored?.lastEvent?.seq ?? 0;
+    this.#closing = undefined;
   }
 
   /** Temporal already shares a worker between its workflows. */
@@ -77,16 +97,22 @@ export class WorkflowBackend implements Backend {
 
   startCall(request: CallRequest, hear: (message: FromCall) => void): Call {
     const id = `${workflowInfo().runId}/${this.#calls.size}`;
+    // A team without a `synthesize` gets the default one. Only a worker knows which it is.
+    const mayBeBuiltIn = usesStore(request.effect) || request.effect.name === 'synthesize';
     const call = new RemoteCall(
       { call: id, team: this.#input.team, request, lease: this.#lease as Lease },
       {
         gate: this.#gate,
+        triesLocally: mayBeBuiltIn && this.#inProgress.size === 0,
         hear,
         lose: (cause) => hear(this.#afterLoss(request.job, cause)),
-        waitFor: (work) => this.#unfinished.push(work.catch(() => {})),
+        settle: () => this.#inProgress.delete(id),
+        waitFor: (work) => this.#waitForAbort(`${id}/abort`, work),
       },
     );
     this.#calls.set(id, call);
+    this.#inProgress.add(id);
+    this.#hasRealCall ||= !mayBeBuiltIn;
     return call;
   }
 
@@ -133,8 +159,27 @@ export class WorkflowBackend implements Backend {
   }
 
   async #commit(batch: Batch): Promise<void> {
-    const { lease } = await journal.commitBatch({ lease: this.#lease, token: workflowInfo().runId, batch });
+    const commit = { lease: this.#lease, token: workflowInfo().runId, batch };
+    const committed =
+      this.#mayCommitLocally(batch) && (await tryLocally((local) => local.commitBatch(commit)));
+    const { lease, isBehind } = committed || (await journal.commitBatch(commit));
     this.#lease = lease;
+    if (!isBehind) return;
+    this.#isBehindJournal = true;
+    throw new SignalboxError('store-failed', 'The journal is ahead of the workflow.');
+  }
+
+  #mayCommitLocally({ position, status = 'running' }: Batch): boolean {
+    if (!this.#opened?.commitsLocally || this.#inProgress.size > 0 || position === undefined) return false;
+    // Once a run waits, others may take it. And a task that both created and ended a run could not tell, when it
+    // is tried again, that the run is its own. A real call means that the first task is recorded.
+    return status === 'running' || (status !== 'waiting' && this.#hasRealCall);
+  }
+
+  /** A local activity would hold the abort back, so the abort counts as in progress. */
+  #waitForAbort(id: string, sending: Promise<unknown>): void {
+    this.#inProgress.add(id);
+    this.#unfinished.push(sending.catch(() => {}).then(() => this.#inProgress.delete(id)));
   }
 
   #afterLoss(job: string, error: unknown): FromCall {
