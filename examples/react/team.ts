@@ -74,6 +74,7 @@ export const team = createTeam({
         ],
       };
     },
-    synthesize: ({ results }) => results.flatMap((result) => (result.status === 'done' ? result.output : [])),
+    synthesize: ({ results }) =>
+      results.flatMap((result) => (result.status === 'done' && !result.superseded ? result.output : [])),
   },
 });

@@ -52,7 +52,7 @@ test('a function that reaches for a server or a program is left unchecked, unles
   const online = await signalbox('check', 'team.mts', '--real', 'synthesize');
   expect(online.stdout).toMatch(/Your synthesize: \d+ paths passed/);
   expect(requests).toBeGreaterThan(0);
-}, 120_000);
+});
 
 test('a function that refuses made-up data is left unchecked until it has samples', async () => {
   const { signalbox } = withTeam(
@@ -64,7 +64,7 @@ test('a function that refuses made-up data is left unchecked until it has sample
   const { code, stdout } = await signalbox('check', 'team.mts', '--samples', 'samples.json');
   expect(stdout).toMatch(/Your digest: \d+ paths passed\nYour synthesize: \d+ paths passed/);
   expect(code).toBe(0);
-}, 120_000);
+});
 
 test('a refusal of made-up data is no fault, and hides none', async () => {
   const { signalbox } = withTeam(`
