@@ -10,7 +10,7 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const run = (cwd, program, ...args) =>
   promisify(execFile)(program, args, { cwd, env: { ...process.env, NO_COLOR: '1' } });
 
-test('the chat tests pass with version 7 of the AI SDK too', async () => {
+test('the tests of chat and embeddings pass with version 7 of the AI SDK too', async () => {
   const scratch = mkdtempSync(join(tmpdir(), 'signalbox-ai-7-'));
   onTestFinished(() => rmSync(scratch, { recursive: true, force: true }));
   await run(scratch, 'npm', 'install', '--prefix', scratch, '--no-audit', 'ai@7', 'zod@4');
@@ -22,6 +22,7 @@ test('the chat tests pass with version 7 of the AI SDK too', async () => {
     export default { resolve: { alias: [ai, ...base.resolve.alias] }, test: { testTimeout: 60_000 } };`,
   );
   const vitest = join(root, 'node_modules/vitest/vitest.mjs');
-  const args = ['run', '--root', root, '--config', config, 'test/adapters/server/chat.test.ts'];
-  expect((await run(root, process.execPath, vitest, ...args)).stdout).toContain('Test Files  1 passed');
+  const files = ['test/adapters/server/chat.test.ts', 'test/adapters/ai/with-embeddings.test.ts'];
+  const args = ['run', '--root', root, '--config', config, ...files];
+  expect((await run(root, process.execPath, vitest, ...args)).stdout).toContain('Test Files  2 passed');
 });
