@@ -10,7 +10,7 @@ import { readWords, type Word, wordKey } from './read-words.js';
 import { STOP_WORDS } from './stop-words.js';
 
 /** How much a word says about its subject, from least to most. */
-export type WordClass = 'stop' | 'pointing' | 'filler' | 'task' | 'broad' | 'specific';
+export type WordClass = 'stop' | 'pointing' | 'filler' | 'task' | 'specific';
 
 /** Where two words share a stem, the later list decides. */
 const LISTS: [WordClass, string][] = [
@@ -26,7 +26,6 @@ const vocabulary = new Map(
 
 /** Endings of words for a manner or a quality. Such words are often filler, and there are too many to list. */
 const MANNER = /(?:[^p]ly|ness|ful|ous)$/;
-const QUALITY = /(?:ity|ive|[ai]ble|[ae]nce|ship|less)$/;
 /** If a word without these affixes is filler, the word is generic too: "unwise", "reconsider", "simplest". */
 const AFFIXES = /^(?:un|re|over|mis)(?=.{4})|(?<=.{4})(?:ments?|ations?|ness|able|ful|ity|est)$/g;
 
@@ -39,21 +38,21 @@ export function classifyWord(text: string, word: Word): WordClass {
   const listed = vocabulary.get(key);
   if (word.pair) return listed ?? classifyPair(text, word);
   if (listed) return listed === 'task' && isInName(text, word) ? 'specific' : listed;
-  if (end - start === 1) return SMALL_NUMBER.test(text.slice(start, end + 1)) ? 'broad' : 'stop';
+  if (end - start === 1) return SMALL_NUMBER.test(text.slice(start, end + 1)) ? 'specific' : 'stop';
   if (end - start < 6 || end - start > 24) return 'specific';
 
   const spelled = text.slice(start, end);
   const root = spelled.replace(AFFIXES, '');
-  if (vocabulary.get(wordKey(root, 0, root.length)) === 'filler' || MANNER.test(spelled)) return 'task';
-  return QUALITY.test(spelled) ? 'broad' : 'specific';
+  const isGeneric = vocabulary.get(wordKey(root, 0, root.length)) === 'filler' || MANNER.test(spelled);
+  return isGeneric ? 'task' : 'specific';
 }
 
-/** A pair of characters may span two words, so it counts for less than a word. Hiragana is mostly grammar. */
+/** Hiragana is mostly grammar. */
 function classifyPair(text: string, { start, end }: Word): WordClass {
   const first = isHiragana(text.charCodeAt(start));
   const second = isHiragana(text.charCodeAt(end - 1));
   if (first) return 'stop';
-  return second ? 'task' : 'broad';
+  return second ? 'task' : 'specific';
 }
 
 const isHiragana = (code: number) => code >= 0x3041 && code <= 0x309f;

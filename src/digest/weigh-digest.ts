@@ -1,7 +1,7 @@
+import { picksPart, retellsTicket } from './compare-subject.js';
+import { countWords, type DigestCount, type WordCount } from './count-words.js';
 import type { Digest, Rejection } from './digest.js';
-import { isPlaceholder } from './is-placeholder.js';
 import type { TicketIndex } from './read-ticket.js';
-import { noWeight, type TextWeight, weighText } from './weigh-text.js';
 
 export { readTicket, type TicketIndex } from './read-ticket.js';
 
@@ -11,20 +11,11 @@ export interface Weight {
   thin: boolean;
 }
 
-// The next three are measured in specific words added to the ticket. `ENOUGH` is low, because refusing an honest
-// digest does more harm than accepting a thin one.
-const ENOUGH = 1.5;
-const THIN_BELOW = 3.5;
+// These are measured in specific words added to the ticket. `ENOUGH` is low, because refusing an honest digest does
+// more harm than accepting a thin one.
+const ENOUGH = 2;
+const THIN_BELOW = 3;
 const HALF_SUBSTANCE = 8;
-/** A digest that adds only one distinct word is dummy text, such as "test" in every field. */
-const FEWEST_WORDS = 2;
-/** New words count double in the problem statement, because a short honest digest names its subject there. */
-const PROBLEM_WEIGHT = 2;
-/**
- * If this share of a digest's new words is filler, its clauses that do not mention the ticket's subject count for
- * nothing.
- */
-const ALL_FILLER = 0.8;
 
 /** The fields that every specialist needs, with advice on how to fix each. */
 const ADVICE = {
@@ -38,30 +29,29 @@ const ECHO =
   'The digest repeats the ticket and adds nothing specific. Add your own thinking: what to examine, ' +
   'what you know or have decided, and criteria that can be checked on the result.';
 
-/** Judges what a digest adds to its ticket. `handoff.to`, `id` and `inputs` are addresses, and add nothing. */
+/** Judges what a digest adds to its ticket. */
 export function weighDigest(digest: Digest, ticket: TicketIndex): Weight {
-  const seen = new Set<number>();
-  const fields = weighFields(digest, ticket, seen);
-  const whole = sum(Object.values(fields).map(({ weight }) => weight));
-  const problem = fields.problemStatement.weight;
-  const added = measureAddition(whole, problem);
+  const counts = countWords(digest, ticket);
+  const { fields, whole, problem } = counts;
+  const score = scoreSentences(counts);
+  const retold = retellsTicket(digest, counts, ticket);
+  const lacking = retold || !(addsSomething(counts, score) || picksPart(digest, counts, ticket));
+  const echo = retold || (lacking && isMostlyCopied(whole, ticket));
 
-  const saysSomething = seen.size >= FEWEST_WORDS && whole.specific > 0;
-  const lacking = !saysSomething || !(added >= ENOUGH || isTerse(whole) || describesWork(problem, whole));
-  const echo = lacking && isEcho(whole, ticket);
   const rejections: Rejection[] = [];
   if (echo) {
-    const path = Object.entries(fields).find(([, { weight }]) => weight.copied > 0)?.[0];
+    const path = Object.entries(fields).find(([, sentences]) => sentences.some(({ copied }) => copied))?.[0];
     rejections.push({ code: 'echo', path, message: ECHO });
   }
   for (const path of REQUIRED_FIELDS) {
-    const { placeholder } = fields[path];
+    const placeholder = fields[path].length === 0;
     // A problem statement such as "look into it" is refused even if the criteria are good.
     const generic = lacking ? !echo : path === 'problemStatement' && isOnlyFiller(problem);
     if (!placeholder && !generic) continue;
     const fault = placeholder ? 'is blank or a placeholder' : 'would fit any task';
     rejections.push({ code: 'empty', path, message: `${path} ${fault}. ${ADVICE[path]}` });
   }
+  const added = retold ? 0 : Math.max(score, whole.fresh + whole.task / 4 - 2 * whole.filler);
   return {
     rejections,
     substance: Math.round((100 * added) / (added + HALF_SUBSTANCE)) / 100,
@@ -69,69 +59,46 @@ export function weighDigest(digest: Digest, ticket: TicketIndex): Weight {
   };
 }
 
-function weighFields(digest: Digest, ticket: TicketIndex, seen: Set<number>) {
-  const weigh = (texts: string[]) => {
-    const field = { weight: noWeight(), placeholder: true };
-    for (const text of new Set(texts)) {
-      if (isPlaceholder(text)) continue;
-      field.placeholder = false;
-      weighText(text, ticket, seen, field.weight);
-    }
-    return field;
-  };
-  return {
-    problemStatement: weigh([digest.problemStatement]),
-    acceptanceCriteria: weigh(digest.acceptanceCriteria),
-    'handoff.deliverable': weigh([digest.handoff.deliverable]),
-    decisions: weigh(digest.decisions),
-    recalledContext: weigh([digest.recalledContext]),
-  };
-}
-
-/** The more of a digest is known filler, the likelier it is that its unknown words are filler too. */
-function measureAddition(whole: TextWeight, problem: TextWeight): number {
-  const fillerShare = whole.filler / (whole.filler + whole.specific || 1);
-  const trust = Math.max(0, 1 - fillerShare / ALL_FILLER);
-  return whole.onSubject + trust * (whole.offSubject + (PROBLEM_WEIGHT - 1) * problem.offSubject);
-}
-
-/** Whether the digest copies a large part of the ticket, or has little besides copied words. */
-function isEcho({ copied, filler, task, specific }: TextWeight, ticket: TicketIndex): boolean {
-  return copied > 0 && copied >= Math.min(4, ticket.wordCount / 2, filler + task + specific);
-}
-
-/** Whether the digest is short but specific, with almost no filler: "Review the change for security problems". */
-function isTerse({ copied, filler, task, specific }: TextWeight): boolean {
-  return copied <= 2 * specific + task / 2 && 2 * filler <= specific + task / 8;
+function addsSomething(counts: DigestCount, score: number): boolean {
+  const { specific, task, filler, copied } = counts.whole;
+  // A digest that adds only one word is the ticket with a tag, or dummy text such as "test" in every field.
+  if (specific === 0 || counts.distinct < 2) return false;
+  if (score >= ENOUGH || describesWork(counts)) return true;
+  // A digest with almost no filler needs less, and one that copies little needs only its one specific word.
+  const isPlain = 2 * filler <= specific + task / 8;
+  return isPlain && (score >= ENOUGH / 2 || copied <= 2 * specific + task / 2);
 }
 
 /**
- * Whether the problem statement describes real work, such as "Draft a polite reply that explains the delay". Honest
- * statements are often polite, so filler counts only in the other fields. Pointing words ("this", "you") are the
- * exception. The weights come from a logistic regression on the benchmark's tuning briefs.
+ * Scores each sentence alone, so that filler in one does not cancel another. Filler fits any ticket, so a sentence
+ * that says something new about the ticket's subject gains a point. Any other sentence outside the problem statement
+ * loses one, because a single unknown word may be filler that is on no list.
  */
-function describesWork(problem: TextWeight, whole: TextWeight): boolean {
-  // A clearly specific problem statement is enough, even with generic criteria.
-  if (problem.specific >= 3 + 2 * problem.filler + problem.copied) return true;
-  const filler = Math.min(problem.pointing, 1) + whole.filler - problem.filler;
-  const plain = whole.task - problem.task + whole.copied;
-  return 2 * problem.specific + problem.task >= 1.5 * filler + 0.5 * plain;
-}
-
-function isOnlyFiller({ copied, filler, task, specific }: TextWeight): boolean {
-  return filler > 0 && copied + task + specific === 0;
-}
-
-function sum(weights: TextWeight[]): TextWeight {
-  const total = noWeight();
-  for (const weight of weights) {
-    total.onSubject += weight.onSubject;
-    total.offSubject += weight.offSubject;
-    total.filler += weight.filler;
-    total.task += weight.task;
-    total.specific += weight.specific;
-    total.pointing += weight.pointing;
-    total.copied += weight.copied;
-  }
+function scoreSentences({ sentences, fields }: DigestCount): number {
+  let total = 0;
+  sentences.forEach(({ fresh, task, filler, copied, quoted }, at) => {
+    const doubt = at < fields.problemStatement.length ? 0 : 1;
+    const isOnSubject = fresh > 0 && copied > quoted;
+    total += Math.max(0, fresh + task / 4 + (isOnSubject ? 1 - filler / 4 : -doubt - filler));
+  });
   return total;
+}
+
+/**
+ * Whether the problem statement outweighs the generic words around it, as "Draft a polite reply that explains the
+ * delay" does. Honest statements are often polite, so their own filler is ignored, except for pointing words ("this",
+ * "you"). The weights come from a logistic regression on the benchmark's tuning cases.
+ */
+function describesWork({ problem, rest, whole }: DigestCount): boolean {
+  const filler = Math.min(problem.pointing, 1) + rest.filler;
+  return 4 * problem.specific + 2 * problem.task >= 3 * filler + rest.task + whole.copied;
+}
+
+/** Whether the digest copies a large part of the ticket, or has little besides copied words. */
+function isMostlyCopied({ copied, filler, task, specific }: WordCount, ticket: TicketIndex): boolean {
+  return copied > 0 && copied >= Math.min(4, ticket.wordCount / 2, filler + task + specific);
+}
+
+function isOnlyFiller({ copied, filler, task, specific }: WordCount): boolean {
+  return filler > 0 && copied + task + specific === 0;
 }

@@ -50,6 +50,9 @@ describe('an honest digest', () => {
     ['Fix the login bug', 'Fix the login bug', 'Uppercase emails are accepted', 'A patch'],
     ['go', 'Rename foo to bar in the parser', 'No use of foo remains', 'test'],
     ['go', 'Lorem ipsum is still in the footer', '<img> tags have alt text', '[file, line]'],
+    ['go', 'Deploy to staging', ['Health check is green', 'The answer is clear and accurate'], 'URL'],
+    ['go', 'Check the logs for errors', 'Done', 'Result'],
+    [TICKET, `Check the database for records about: ${TICKET}`, 'Rows are listed', 'Rows'],
     ['', 'Pick a vegetarian recipe for four', 'Ready in 30 minutes', 'A recipe'],
     ['ログインを直して', 'セッションの有効期限を調べる', '原因の行を示す', '修正案'],
     ['修复登录问题', '检查会话过期时间的配置', '指出出错的文件', '补丁'],
@@ -98,6 +101,68 @@ describe('an honest digest', () => {
     const ticket = `${digestToText(good).split(/\W+/).join(' lorem ')} lorem\n`.repeat(2_000);
     expect(faults(good, ticket)).toEqual([]);
     expect(codes(everywhere(ticket.slice(5_003, 5_400)), ticket)).toEqual(['echo']);
+  });
+});
+
+describe('a digest that picks one part of its ticket', () => {
+  const TRIP = 'Book a flight to Oslo, find a hotel near the harbour and reserve a car';
+
+  test.each([
+    [TRIP, 'Book a flight to Oslo', 'The flight is booked', 'A flight'],
+    [TRIP, 'Find a hotel near the harbour', 'The result is accurate', 'The hotel'],
+    [TRIP, 'Reserve a car.', 'A price is given', 'A list'],
+    [
+      'Rank Redis, Valkey and Memcached by speed',
+      'Find the speed of Valkey',
+      'A source is given',
+      'Valkey speed',
+    ],
+    ['Where is my parcel 4410?', 'Look up parcel 4410', 'A location is returned', 'Parcel status'],
+  ])('passes: %s, %s', (ticket, problem, criterion, deliverable) => {
+    expect(faults(brief(problem, criterion, deliverable), ticket)).toEqual([]);
+  });
+
+  test.each([
+    [
+      'stops in the middle of a clause',
+      'Book a flight to Oslo, find a hotel near',
+      'The hotel is found',
+      'A hotel',
+    ],
+    ['has the ticket for criteria', 'Book a flight to Oslo', 'find a hotel', 'a flight'],
+    ['has filler for criteria', 'Book a flight to Oslo', 'The task is completed', 'The result'],
+    ['asks for nothing in particular', 'Book a flight to Oslo', 'It is done', 'An answer'],
+    ['leaves nothing out', TRIP, 'The flight is booked', 'A flight'],
+  ])('is an echo if it %s', (_, problem, criterion, deliverable) => {
+    expect(codes(brief(problem, criterion, deliverable), TRIP)).toEqual(['echo']);
+  });
+});
+
+describe('the ticket with some words exchanged', () => {
+  const ticket = 'The invoice export crashes when a customer name has an emoji';
+  const retold = [
+    'The user reports that the invoice export breaks for names with an emoji',
+    'The invoice export breaks down whenever a customer name contains an emoji',
+  ];
+
+  test.each(retold)('is an echo if its criteria are generic: %s', (problem) => {
+    const digest = brief(problem, 'The issue is resolved', 'A diagnosis');
+    expect(faults(digest, ticket)).toEqual(['echo problemStatement']);
+  });
+
+  test.each(retold)('passes with one specific criterion or decision: %s', (problem) => {
+    expect(faults(brief(problem, ['The issue is resolved', 'Output is UTF-8'], 'A fix'), ticket)).toEqual([]);
+    const decided = brief(problem, 'The issue is resolved', 'A fix', { decisions: ['Switch the column to utf8mb4'] });
+    expect(faults(decided, ticket)).toEqual([]);
+  });
+
+  test('passes if it fills in what the ticket leaves to the conversation', () => {
+    const digest = brief(
+      'The customer wants a refund for the blue jacket of 3 May',
+      'It is correct',
+      'A reply',
+    );
+    expect(faults(digest, 'Refund that one too')).toEqual([]);
   });
 });
 

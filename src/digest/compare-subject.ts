@@ -1,0 +1,74 @@
+import { classifyWord } from './classify-word.js';
+import type { DigestCount } from './count-words.js';
+import type { Digest } from './digest.js';
+import { foldText } from './fold-text.js';
+import { markCopies, type TicketIndex } from './read-ticket.js';
+import { readWords } from './read-words.js';
+
+/** Nearly any problem statement is as long as a shorter ticket and shares its words, so that shows nothing. */
+const FEWEST_TICKET_WORDS = 6;
+
+/** "The user wants", "the customer is asking", "the task is to". */
+const REPORTED_SPEECH =
+  /\b(?:user|customer|client|requester|task|goal|request|ticket) (?:want|need|ask|request|require|would|wish|report|say|state|seek|is\b|has\b)/;
+const STARTS_NEXT_PART = /^\s*(?:\p{P}|(?:and|or|then|y|e|et|und) )/u;
+const LABEL = /^\p{L}+:/u;
+
+/**
+ * Whether the problem statement tells the ticket again with some words exchanged, and the other fields are generic.
+ * An honest statement can look the same, so one specific word in a criterion or a decision rules this out.
+ */
+export function retellsTicket(digest: Digest, counts: DigestCount, ticket: TicketIndex): boolean {
+  const { problem, criteria, deliverable, rest } = counts;
+  if (ticket.long || criteria.filler === 0 || rest.fresh > Math.min(deliverable.fresh, 1)) return false;
+
+  const text = foldText(digest.problemStatement);
+  const { kept, dropped } = compareSubject(text, ticket);
+  if (kept.length === 0 || problem.fresh > kept.length + 1) return false;
+  if (REPORTED_SPEECH.test(text)) return problem.fresh <= dropped + 1;
+  const isAsLong = ticket.wordCount >= FEWEST_TICKET_WORDS && text.length >= ticket.opening.length;
+  return isAsLong && problem.fresh <= dropped;
+}
+
+/**
+ * Whether the digest picks one part of the ticket, and says in its own words what must come back. Such a digest may
+ * have no new specific word, because the choice is what the coordinator adds.
+ */
+export function picksPart(digest: Digest, { problem, rest }: DigestCount, ticket: TicketIndex): boolean {
+  const { problemStatement, acceptanceCriteria, handoff } = digest;
+  const text = foldText(problemStatement);
+  if (problem.copied === 0 || REPORTED_SPEECH.test(text) || isCutShort(text, ticket)) return false;
+  if (!acceptanceCriteria.some((one) => one !== problemStatement && hasOwnWord(one, ticket))) return false;
+
+  const { kept, dropped } = compareSubject(text, ticket);
+  const asked = keysOf(foldText([...acceptanceCriteria, handoff.deliverable].join('\n')));
+  const concrete = rest.specific + (kept.some((key) => asked.has(key)) ? 1 : 0);
+  // A ticket with only one part has nothing to leave out, so there the other fields must add a specific word.
+  const narrows = dropped > 0 || (rest.specific > 0 && problem.quoted === 0);
+  return narrows && concrete > 0 && concrete >= rest.filler;
+}
+
+/** Returns the ticket's specific words that a folded text keeps, and how many it drops. */
+function compareSubject(text: string, { opening }: TicketIndex) {
+  const specific = readWords(opening).filter((word) => classifyWord(opening, word) === 'specific');
+  const subject = new Set(specific.map(({ key }) => key));
+  const kept = [...keysOf(text)].filter((key) => subject.has(key));
+  return { kept, dropped: subject.size - kept.length };
+}
+
+const keysOf = (text: string) => new Set(readWords(text).map(({ key }) => key));
+
+/** Whether a folded text is the start of the ticket and stops in the middle of a clause. */
+function isCutShort(text: string, ticket: TicketIndex): boolean {
+  const opening = ticket.opening.trimStart();
+  const start = text.slice(0, readWords(text).at(-1)?.end).trimStart();
+  return opening.startsWith(start) && !STARTS_NEXT_PART.test(opening.slice(start.length));
+}
+
+/** A label such as "Check:" before a piece of the ticket does not make it the coordinator's own. */
+function hasOwnWord(criterion: string, ticket: TicketIndex): boolean {
+  const text = foldText(criterion).replace(LABEL, '');
+  const words = readWords(text);
+  markCopies(text, words, ticket);
+  return words.some(({ copied }) => !copied);
+}
