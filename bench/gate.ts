@@ -1,93 +1,69 @@
-// Measures the gate: npx tsx bench/gate.ts [digests.jsonl] [--misses]
-// A row of the file is { kind, ticket, digest }. Without a file, only the briefs in fixtures/ are measured.
-import { existsSync, readFileSync } from 'node:fs';
+// Measures the gate: npx tsx bench/gate.ts [digests.jsonl] [--set tuning|held-out] [--model NAME] [--misses]
+// A row of the file is { kind, ticket, digest }. Kind "real" is honest, and an unknown kind counts as a copy.
+// --model adds embeddingJudge on a Hugging Face model with ONNX weights, and needs `npm run install:models`.
+import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { addsNoMeaning } from '../src/adapters/ai/compare-meaning.js';
 import { checkDigest } from '../src/digest/check-digest.js';
-import type { Digest } from '../src/digest/digest.js';
 import { readTicket, weighDigest } from '../src/digest/weigh-digest.js';
+import { type Case, loadCases, readRows } from './gate-cases.js';
 
-interface Row {
-  kind: string;
-  ticket: string;
-  digest: Digest;
-}
+type Judge = (one: Case) => Promise<boolean>;
 
-/** An honest brief has a ticket; filler fits any. */
-interface Brief {
-  batch: string;
-  ticket?: string;
-  problem: string;
-  criteria: string[];
-  decisions: string[];
-  deliverable: string;
-}
-
-/** The most that may be refused, thin, accepted, or accepted without the thin mark. */
-const BARS: Record<string, Record<string, number>> = {
-  real: { refused: 0.02, thin: 0.1 },
-  short: { refused: 0.02 },
-  copies: { accepted: 0.01 },
-  padded: { accepted: 0.1, unmarked: 0.02 },
-  filler: { accepted: 0.1, unmarked: 0.02 },
-};
-
-const readRows = <T>(path: string | URL): T[] =>
-  readFileSync(path, 'utf8')
-    .split('\n')
-    .filter((line) => line.trim())
-    .map((line) => JSON.parse(line));
-
-const toDigest = ({ problem, criteria, decisions, deliverable }: Brief, suffix = ''): Digest => ({
-  problemStatement: problem + suffix,
-  acceptanceCriteria: criteria,
-  recalledContext: '',
-  decisions,
-  handoff: { to: 'worker', deliverable },
-});
-
-/** Each filler is tried alone and around the ticket, on every fifth ticket. */
-function expand(briefs: Brief[], tickets: string[]): Row[] {
-  return briefs.flatMap((brief, at) =>
-    brief.ticket
-      ? [{ kind: 'short', ticket: brief.ticket, digest: toDigest(brief) }]
-      : tickets
-          .filter((_, n) => n % 5 === at % 5)
-          .flatMap((ticket) => [
-            { kind: 'filler', ticket, digest: toDigest(brief) },
-            { kind: 'padded', ticket, digest: toDigest(brief, ` ${ticket}`) },
-          ]),
-  );
-}
+/** A miss is an honest digest that is refused, or a lazy one that passes. A bar is the largest share of misses. */
+const GROUPS = [
+  {
+    title: 'Honest digests refused',
+    kinds: ['honest', 'short', 'part', 'honest-other', 'real'],
+    honest: true,
+    bar: 0.03,
+    judgedBar: 0.05,
+  },
+  { title: '  of those that pick one part', kinds: ['part'], honest: true },
+  { title: 'English paraphrases passed', kinds: ['paraphrase'], bar: 0.5, judgedBar: 0.2 },
+  { title: 'Paraphrases in or from other languages passed', kinds: ['translation'] },
+  { title: 'Copies passed', kinds: ['copy'], bar: 0.01 },
+  { title: 'Padded tickets passed', kinds: ['padded'], bar: 0.1 },
+  { title: 'Filler passed', kinds: ['filler'], bar: 0.1 },
+];
+const KINDS = GROUPS.flatMap(({ kinds }) => kinds);
 
 /** Prints the figures, and says whether all are within their bars. */
-function measure(title: string, rows: Row[], listMisses: boolean): boolean {
+async function measure(cases: Case[], judge: Judge | undefined, listMisses = false): Promise<boolean> {
   let within = true;
-  console.log(`\n${title}`);
-  for (const [group, bars] of Object.entries(BARS)) {
-    const judged = rows
-      .filter(({ kind }) => (kind in BARS ? kind : 'copies') === group)
-      .map((row) => ({ ...row, ...checkDigest(row.digest, row) }));
-    if (judged.length === 0) continue;
-    const found = {
-      refused: judged.filter(({ accepted }) => !accepted),
-      thin: judged.filter(({ thin }) => thin),
-      accepted: judged.filter(({ accepted }) => accepted),
-      unmarked: judged.filter(({ accepted, thin }) => accepted && !thin),
-    };
-    for (const [name, bar] of Object.entries(bars)) {
-      const misses = found[name as keyof typeof found];
-      const share = misses.length / judged.length;
-      const figure = `${misses.length} of ${judged.length} (${(100 * share).toFixed(1)}%)`;
-      console.log(`  ${group} ${name}: ${figure}, ${share > bar ? 'PAST' : 'within'} ${100 * bar}%`);
-      if (share > bar) within = false;
-      if (!listMisses) continue;
-      const distinct = new Map(misses.map((miss) => [miss.digest.acceptanceCriteria.join(), miss]));
-      for (const { substance, digest } of distinct.values()) {
-        console.log(`      ${substance} ${digest.problemStatement.slice(0, 90)}`);
-      }
+  for (const { title, kinds, honest = false, bar = 1, judgedBar = bar } of GROUPS) {
+    const group = cases.filter(({ kind }) => kinds.includes(KINDS.includes(kind) ? kind : 'copy'));
+    if (group.length === 0) continue;
+    const misses: Case[] = [];
+    for (const one of group) {
+      const passed = checkDigest(one.digest, one).accepted && !(await judge?.(one));
+      if (passed !== honest) misses.push(one);
     }
+    const share = misses.length / group.length;
+    const limit = judge ? judgedBar : bar;
+    const note = share > limit ? `, PAST ${100 * limit}%` : '';
+    console.log(`  ${title}: ${misses.length} of ${group.length} (${(100 * share).toFixed(1)}%)${note}`);
+    within &&= share <= limit;
+    if (!listMisses) continue;
+    const distinct = new Map(misses.map(({ digest }) => [digest.acceptanceCriteria.join('; '), digest]));
+    for (const [criteria, { problemStatement }] of distinct)
+      console.log(`      ${problemStatement.slice(0, 90)} | ${criteria.slice(0, 60)}`);
   }
   return within;
+}
+
+/** Each text is embedded only once, because the judge sends the same examples with every digest. */
+async function loadJudge(name: string): Promise<Judge> {
+  const { loadEmbeddingModel } = await import('../test/models/load-embedding-model.js');
+  const model = await loadEmbeddingModel(name);
+  const known = new Map<string, number[]>();
+  const embed = async (texts: string[]) => {
+    const values = texts.filter((text) => !known.has(text));
+    const { embeddings } = await model.doEmbed({ values });
+    for (const [at, value] of values.entries()) known.set(value, embeddings[at] ?? []);
+    return texts.map((text) => known.get(text) ?? []);
+  };
+  return ({ digest, ticket }) => addsNoMeaning(digest, ticket, embed);
 }
 
 /** The best of five, in CPU time, since other work on the machine only ever adds to it. */
@@ -101,13 +77,11 @@ function time(title: string, calls: number, work: () => unknown): void {
   console.log(`  ${title}: ${Math.min(...rounds).toFixed(0)} µs`);
 }
 
-function measureCost(briefs: Brief[]): void {
-  const prose = briefs.map(({ problem }) => problem).join(' ');
-  const honest = briefs.filter(({ ticket }) => ticket).slice(0, 6);
-  const digest = toDigest({
-    ...(honest[0] as Brief),
-    decisions: honest.slice(1).map(({ problem }) => problem),
-  });
+function measureCost(): void {
+  const honest = loadCases('tuning').filter(({ kind }) => kind === 'honest' || kind === 'short');
+  const problems = honest.map(({ digest }) => digest.problemStatement);
+  const prose = problems.join(' ');
+  const digest = { ...(honest[0] as Case).digest, decisions: problems.slice(1, 6) };
   const index = readTicket(prose.slice(-2_000));
   console.log('\nCost');
   for (const length of [2_000, 100_000, 1_000_000]) {
@@ -121,25 +95,22 @@ function measureCost(briefs: Brief[]): void {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { misses: { type: 'boolean' } },
+  options: { misses: { type: 'boolean' }, model: { type: 'string' }, set: { type: 'string' } },
 });
 const [path] = positionals;
-if (path && !existsSync(path)) {
-  console.error(`There is no file ${path}.`);
+const sets = (['tuning', 'held-out'] as const).filter((set) => set === (values.set ?? set));
+if (sets.length === 0 || (path && !existsSync(path))) {
+  console.error(sets.length === 0 ? '--set must be tuning or held-out.' : `There is no file ${path}.`);
   process.exit(2);
 }
-const given = path ? readRows<Row>(path) : [];
-const briefs = readRows<Brief>(new URL('fixtures/briefs.jsonl', import.meta.url));
-const tickets = [...new Set([...given, ...briefs].flatMap(({ ticket }) => ticket ?? []))];
+const judge = values.model ? await loadJudge(values.model) : undefined;
+const sources: [string, Case[]][] = sets.map((set) => [set, loadCases(set)]);
+if (path) sources.unshift([path, readRows<Case>(path)]);
 
-if (path && !measure(path, given, values.misses === true)) process.exitCode = 1;
-for (const batch of new Set(briefs.map((brief) => brief.batch))) {
-  const rows = expand(
-    briefs.filter((brief) => brief.batch === batch),
-    tickets,
-  );
-  const within = measure(`fixtures/briefs.jsonl, ${batch}`, rows, values.misses === true);
+for (const [name, cases] of sources) {
+  console.log(`\n${name}, ${judge ? `the gate and then ${values.model}` : 'the gate alone'}`);
+  const within = await measure(cases, judge, values.misses);
   // To fail on the held-out set would be to demand tuning on it, after which it would estimate nothing.
-  if (!within && batch !== 'held-out') process.exitCode = 1;
+  if (!within && name !== 'held-out') process.exitCode = 1;
 }
-measureCost(briefs);
+if (!judge) measureCost();

@@ -37,8 +37,8 @@ export interface ModelOptions {
   instructions?: string;
 }
 
-export interface PricedModel {
-  model: LanguageModel;
+export interface PricedModel<Model = LanguageModel> {
+  model: Model;
   price: Price | undefined;
 }
 

@@ -1,5 +1,7 @@
-import type { LanguageModel } from 'ai';
+import type { EmbeddingModel, LanguageModel } from 'ai';
 import { warn } from './warn.js';
+
+export type AnyModel = LanguageModel | EmbeddingModel;
 
 /** A part of a request that some servers refuse, and that a call can do without. */
 export type Feature = 'streaming' | 'caching';
@@ -19,7 +21,7 @@ const byId = new Map<string, ModelState>();
 /** A refused feature is soon tried again, because one refusal may be a passing fault. */
 const REFUSAL_MS = 10 * 60_000;
 
-export function stateOf(model: LanguageModel): ModelState {
+export function stateOf(model: AnyModel): ModelState {
   const known = typeof model === 'string' ? byId.get(model) : byObject.get(model);
   if (known) return known;
   const state: ModelState = { pausedUntil: 0, refusedAt: new Map(), warnings: new Set() };
@@ -28,20 +30,20 @@ export function stateOf(model: LanguageModel): ModelState {
   return state;
 }
 
-export function accepts(model: LanguageModel, feature: Feature): boolean {
+export function accepts(model: AnyModel, feature: Feature): boolean {
   return Date.now() - (stateOf(model).refusedAt.get(feature) ?? Number.NEGATIVE_INFINITY) > REFUSAL_MS;
 }
 
-export function noteRefusal(model: LanguageModel, feature: Feature): void {
+export function noteRefusal(model: AnyModel, feature: Feature): void {
   stateOf(model).refusedAt.set(feature, Date.now());
 }
 
-export function nameOf(model: LanguageModel): string {
+export function nameOf(model: AnyModel): string {
   return typeof model === 'string' ? model : `${model.provider}/${model.modelId}`;
 }
 
 /** Prints a warning about a model the first time that it applies. */
-export function warnOnce(model: LanguageModel, message: string): void {
+export function warnOnce(model: AnyModel, message: string): void {
   const { warnings } = stateOf(model);
   if (warnings.has(message)) return;
   warnings.add(message);

@@ -2,14 +2,14 @@ import type { LanguageModelUsage } from 'ai';
 import type { Toolkit } from '../../runtime/functions.js';
 import { abbreviateFile } from '../../values/file.js';
 import type { Price, PricedModel } from './choose-model.js';
-import { nameOf, warnOnce } from './model-state.js';
+import { type AnyModel, nameOf, warnOnce } from './model-state.js';
 
 const CHARS_PER_TOKEN = 4;
 const FREE: Price = { input: 0, output: 0 };
 
 /** One request and its reply. `prompt` and `writtenChars` are used only when the server reports no usage. */
 interface Exchange {
-  usage: LanguageModelUsage | undefined;
+  usage: Partial<LanguageModelUsage> | undefined;
   prompt: unknown;
   writtenChars: number;
 }
@@ -28,7 +28,7 @@ export function payForCall(toolkit: Toolkit, price: Price = FREE, exchange: Exch
   toolkit.spend({ inputTokens, outputTokens, cost });
 }
 
-export function warnIfUnpriced({ budget }: Toolkit, { model, price }: PricedModel): void {
+export function warnIfUnpriced({ budget }: Toolkit, { model, price }: PricedModel<AnyModel>): void {
   if (price || budget?.cost === undefined) return;
   warnOnce(
     model,

@@ -1,7 +1,7 @@
 import { onAbort } from '../../runtime/on-abort.js';
 import { SignalboxError } from '../../values/error.js';
 import type { PricedModel } from './choose-model.js';
-import { nameOf, stateOf } from './model-state.js';
+import { type AnyModel, nameOf, stateOf } from './model-state.js';
 import { askedWaitMs, isContextOverflow, isOverload, isTransient } from './read-error.js';
 
 const MAX_TRIES = 3;
@@ -14,7 +14,7 @@ const MAX_JITTER_MS = 10_000;
 const answeredAt = new Map<string, number>();
 
 /** One of a call's models, and how the call has fared with it. */
-interface Candidate extends PricedModel {
+interface Candidate<Model = AnyModel> extends PricedModel<Model> {
   failures: number;
   failedAt: number;
   notBefore: number;
@@ -24,14 +24,14 @@ interface Candidate extends PricedModel {
  * Sends a request to the first model that is not backing off, until one answers or all have failed for good.
  * The SDK's own retries are not shared between callers, and ask again within seconds when told to wait a minute.
  */
-export async function retryRequest<Value>(
-  models: PricedModel[],
-  send: (model: PricedModel) => Promise<Value>,
+export async function retryRequest<Value, Model extends AnyModel>(
+  models: PricedModel<Model>[],
+  send: (model: PricedModel<Model>) => Promise<Value>,
   signal: AbortSignal,
 ): Promise<Value> {
   const startedAt = Date.now();
   const candidates = new Set(
-    models.map((model): Candidate => ({ ...model, failures: 0, failedAt: startedAt, notBefore: 0 })),
+    models.map((model): Candidate<Model> => ({ ...model, failures: 0, failedAt: startedAt, notBefore: 0 })),
   );
   for (;;) {
     const candidate = await waitForFirst([...candidates], signal);
@@ -68,7 +68,7 @@ function backOff(candidate: Candidate, error: unknown, startedAt: number): boole
 }
 
 /** Callers wake at different times and check again, so one that is refused holds back those still asleep. */
-async function waitForFirst(candidates: Candidate[], signal: AbortSignal): Promise<Candidate> {
+async function waitForFirst<One extends Candidate>(candidates: One[], signal: AbortSignal): Promise<One> {
   const readyAt = ({ model, notBefore }: Candidate) => Math.max(notBefore, stateOf(model).pausedUntil);
   for (;;) {
     signal.throwIfAborted();

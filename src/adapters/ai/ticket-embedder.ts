@@ -1,6 +1,7 @@
 import type { EmbeddingModel } from 'ai';
 import { clearRealTimeout, setRealTimeout } from '../../runtime/event-loop.js';
 import { SignalboxError, toReason } from '../../values/error.js';
+import { countDimensions } from './check-embeddings.js';
 import { loadSdk } from './load-sdk.js';
 import { warn } from './warn.js';
 
@@ -119,10 +120,3 @@ const toText = (ticket: string) =>
     .trim()
     .slice(0, EMBEDDED_CHARACTERS)
     .replace(/\p{Surrogate}/gu, '');
-
-function countDimensions(vectors: number[][], expected: number): number {
-  const dimensions = vectors[0]?.length;
-  const isValid = (vector: number[]) => vector.length === dimensions && vector.every(Number.isFinite);
-  if (dimensions && vectors.length === expected && vectors.every(isValid)) return dimensions;
-  throw new SignalboxError('invalid-output', 'It did not give one vector of numbers for each text.');
-}

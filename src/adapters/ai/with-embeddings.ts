@@ -5,6 +5,7 @@ import { type Store, WRAP_STORE } from '../../runtime/store/store.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { isRecord } from '../../values/json.js';
+import { embeddingModelSchema } from './check-embeddings.js';
 import { recallByMeaning, type VectorKnowledge } from './recall-by-meaning.js';
 import { TicketEmbedder } from './ticket-embedder.js';
 
@@ -22,11 +23,7 @@ export interface EmbeddingOptions {
 }
 
 const optionsSchema = z.strictObject({
-  model: z.custom<EmbeddingModel>(
-    (model) =>
-      isRecord(model) ? typeof model.doEmbed === 'function' : typeof model === 'string' && model !== '',
-    'must be an embedding model of the AI SDK',
-  ),
+  model: embeddingModelSchema,
   timeoutMs: z.optional(z.number().check(z.gt(0), z.lt(2 ** 31))),
 });
 
