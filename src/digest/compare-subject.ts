@@ -5,29 +5,31 @@ import { foldText } from './fold-text.js';
 import { markCopies, type TicketIndex } from './read-ticket.js';
 import { readWords } from './read-words.js';
 
-/** Nearly any problem statement is as long as a shorter ticket and shares its words, so that shows nothing. */
-const FEWEST_TICKET_WORDS = 6;
+/** How many specific words a paraphrase may add by chance, because no list holds all generic words. */
+const SPARE_WORDS = 2;
 
 /** "The user wants", "the customer is asking", "the task is to". */
 const REPORTED_SPEECH =
-  /\b(?:user|customer|client|requester|task|goal|request|ticket) (?:want|need|ask|request|require|would|wish|report|say|state|seek|is\b|has\b)/;
+  /\b(?:user|customer|client|requester|they|task|goal|request|ticket) (?:want|need|ask|request|require|would|wish|report|say|state|seek|is\b|has\b)/;
 const STARTS_NEXT_PART = /^\s*(?:\p{P}|(?:and|or|then|y|e|et|und) )/u;
 const LABEL = /^\p{L}+:/u;
 
 /**
- * Whether the problem statement tells the ticket again with some words exchanged, and the other fields are generic.
- * An honest statement can look the same, so one specific word in a criterion or a decision rules this out.
+ * Whether the digest only reports what the ticket says ("The user wants..."), and its criteria are filler. Without
+ * such a phrase, words cannot tell a paraphrase from an honest statement, so that is left to a policy.
  */
 export function retellsTicket(digest: Digest, counts: DigestCount, ticket: TicketIndex): boolean {
-  const { problem, criteria, deliverable, rest } = counts;
-  if (ticket.long || criteria.filler === 0 || rest.fresh > Math.min(deliverable.fresh, 1)) return false;
+  const { problem, criteria, rest, fields } = counts;
+  if (ticket.long || criteria.filler === 0 || rest.fresh > SPARE_WORDS) return false;
+  const stated = [...fields.acceptanceCriteria, ...fields.decisions, ...fields.recalledContext];
+  if (stated.some(({ fresh, filler }) => fresh > filler)) return false;
 
   const text = foldText(digest.problemStatement);
+  // A statement may report the ticket first and then say what to do, so its last sentence decides.
+  if (!REPORTED_SPEECH.test(text.trim().split(/[.!?]\s/).at(-1) ?? '')) return false;
+  // A paraphrase exchanges words, so it adds about as many as it drops. It also keeps some.
   const { kept, dropped } = compareSubject(text, ticket);
-  if (kept.length === 0 || problem.fresh > kept.length + 1) return false;
-  if (REPORTED_SPEECH.test(text)) return problem.fresh <= dropped + 1;
-  const isAsLong = ticket.wordCount >= FEWEST_TICKET_WORDS && text.length >= ticket.opening.length;
-  return isAsLong && problem.fresh <= dropped;
+  return kept.length > 0 && problem.fresh <= Math.min(kept.length, dropped) + SPARE_WORDS;
 }
 
 /**

@@ -47,7 +47,6 @@ export function countWords(digest: Digest, ticket: TicketIndex) {
     /** Every field but the problem statement. */
     rest: sumCounts(sentences.slice(fields.problemStatement.length)),
     criteria: sumCounts(fields.acceptanceCriteria),
-    deliverable: sumCounts(fields['handoff.deliverable']),
     /** How many different words the digest adds, filler aside. */
     distinct: seen.size,
   };

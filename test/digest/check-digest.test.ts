@@ -138,11 +138,11 @@ describe('a digest that picks one part of its ticket', () => {
   });
 });
 
-describe('the ticket with some words exchanged', () => {
+describe('a digest that reports its ticket', () => {
   const ticket = 'The invoice export crashes when a customer name has an emoji';
   const retold = [
     'The user reports that the invoice export breaks for names with an emoji',
-    'The invoice export breaks down whenever a customer name contains an emoji',
+    'The invoice export breaks for names with an emoji. The customer wants it fixed.',
   ];
 
   test.each(retold)('is an echo if its criteria are generic: %s', (problem) => {
@@ -154,6 +154,13 @@ describe('the ticket with some words exchanged', () => {
     expect(faults(brief(problem, ['The issue is resolved', 'Output is UTF-8'], 'A fix'), ticket)).toEqual([]);
     const decided = brief(problem, 'The issue is resolved', 'A fix', { decisions: ['Switch the column to utf8mb4'] });
     expect(faults(decided, ticket)).toEqual([]);
+  });
+
+  test.each([
+    'The user reports that the invoice export crashes. Reproduce it.',
+    'Collect ten customer names with an emoji and run the invoice export on each of them',
+  ])('passes with generic criteria if it says what to do: %s', (problem) => {
+    expect(faults(brief(problem, 'The result is correct', 'A report'), ticket)).toEqual([]);
   });
 
   test('passes if it fills in what the ticket leaves to the conversation', () => {

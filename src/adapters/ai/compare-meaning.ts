@@ -46,7 +46,7 @@ const CONCRETE = [
 // Models differ widely in how similar they find unrelated texts. So these are on a scale from 0, for the ticket's
 // similarity to the concrete examples, to 1 for the same text.
 /** A sentence of the problem statement that is this similar to the ticket retells it. */
-const RETELLS = 0.4;
+const RETELLS = 0.45;
 /** An honest criterion is about the ticket's subject too, so any other sentence must be closer. */
 const REPEATS = 0.8;
 /** A sentence is generic if it is this much closer to a generic example than to any concrete one. */
