@@ -18,8 +18,8 @@ export interface DigestVerdict {
 const optionsSchema = z.object({ ticket: z.string() });
 
 /**
- * Checks that a digest is well formed and adds something to its ticket. The check compares words, so it cannot
- * detect a paraphrase. A bad digest gives rejections and never an error.
+ * Checks that a digest is well formed and adds something to its ticket. The check compares words, so many
+ * paraphrases pass. A bad digest gives rejections and never an error.
  *
  * @example
  * const { accepted, rejections } = checkDigest(digest, { ticket: 'Can 4.2 ship today?' });

@@ -26,7 +26,15 @@ export function retellsTicket(digest: Digest, counts: DigestCount, ticket: Ticke
 
   const text = foldText(digest.problemStatement);
   // A statement may report the ticket first and then say what to do, so its last sentence decides.
-  if (!REPORTED_SPEECH.test(text.trim().split(/[.!?]\s/).at(-1) ?? '')) return false;
+  if (
+    !REPORTED_SPEECH.test(
+      text
+        .trim()
+        .split(/[.!?]\s/)
+        .at(-1) ?? '',
+    )
+  )
+    return false;
   // A paraphrase exchanges words, so it adds about as many as it drops. It also keeps some.
   const { kept, dropped } = compareSubject(text, ticket);
   return kept.length > 0 && problem.fresh <= Math.min(kept.length, dropped) + SPARE_WORDS;

@@ -151,13 +151,15 @@ describe('a digest that reports its ticket', () => {
   });
 
   test.each(retold)('passes with one specific criterion or decision: %s', (problem) => {
-    expect(faults(brief(problem, ['The issue is resolved', 'Output is UTF-8'], 'A fix'), ticket)).toEqual([]);
-    const decided = brief(problem, 'The issue is resolved', 'A fix', { decisions: ['Switch the column to utf8mb4'] });
+    expect(faults(brief(problem, ['The issue is resolved', 'The PDF keeps each emoji'], 'A fix'), ticket)).toEqual([]);
+    const decided = brief(problem, 'The issue is resolved', 'A fix', {
+      decisions: ['Switch the column to utf8mb4'],
+    });
     expect(faults(decided, ticket)).toEqual([]);
   });
 
   test.each([
-    'The user reports that the invoice export crashes. Reproduce it.',
+    'The user reports that the invoice export crashes. Reproduce the crash locally on staging.',
     'Collect ten customer names with an emoji and run the invoice export on each of them',
   ])('passes with generic criteria if it says what to do: %s', (problem) => {
     expect(faults(brief(problem, 'The result is correct', 'A report'), ticket)).toEqual([]);

@@ -17,7 +17,9 @@ test('a trained model denies a paraphrase that the gate accepts, and allows the 
   const codes = [];
   const team = createTeam({
     name: 'shop',
-    specialists: { support: specialist({ description: 'Helps', execute: ({ digest }) => digest.problemStatement }) },
+    specialists: {
+      support: specialist({ description: 'Helps', execute: ({ digest }) => digest.problemStatement }),
+    },
     coordinator: {
       digest: ({ rejections }) => {
         codes.push(...rejections.map(({ code }) => code));

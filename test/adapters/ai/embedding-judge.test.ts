@@ -18,7 +18,11 @@ const modelOf = ({ shared = 0, usage = { tokens: 200 }, doEmbed } = {}) =>
     maxEmbeddingsPerCall: 96,
     doEmbed:
       doEmbed ??
-      (async ({ values }) => ({ embeddings: values.map((text) => toVector(text, shared)), usage, warnings: [] })),
+      (async ({ values }) => ({
+        embeddings: values.map((text) => toVector(text, shared)),
+        usage,
+        warnings: [],
+      })),
   });
 
 const paraphrase = {
@@ -53,7 +57,10 @@ describe.each([
     const { outcome, execute, rejections } = await judge(paraphrase, { model: modelOf({ shared }) });
 
     expect(outcome.status).toBe('blocked');
-    expect(rejections[0]).toMatchObject({ code: 'policy', message: expect.stringContaining('in other words') });
+    expect(rejections[0]).toMatchObject({
+      code: 'policy',
+      message: expect.stringContaining('in other words'),
+    });
     expect(execute).not.toHaveBeenCalled();
   });
 
@@ -66,7 +73,10 @@ describe.each([
       'description of the deliverable',
       {
         ...paraphrase,
-        handoff: { to: 'solo', deliverable: 'The two ledger rows, each with its time, its amount and its capture id' },
+        handoff: {
+          to: 'solo',
+          deliverable: 'The two ledger rows, each with its time, its amount and its capture id',
+        },
       },
     ],
   ])('one %s of its own is enough', async (_, digest) => {
@@ -103,7 +113,9 @@ test('a correction counts as part of the ticket', async () => {
   const ticket = 'Where is my parcel?';
 
   expect((await judge(paraphrase, { task: ticket })).outcome.status).toBe('completed');
-  expect((await judge(paraphrase, { task: { ticket, corrections: [TICKET] } })).outcome.status).toBe('blocked');
+  expect((await judge(paraphrase, { task: { ticket, corrections: [TICKET] } })).outcome.status).toBe(
+    'blocked',
+  );
 });
 
 const httpError = (statusCode) =>
@@ -124,7 +136,9 @@ test('an overloaded model is asked again', async () => {
   expect(rejections).toEqual([]);
 });
 
-const giving = (toVectors) => async ({ values }) => ({ embeddings: toVectors(values), warnings: [] });
+const giving =
+  (toVectors) =>
+  async ({ values }) => ({ embeddings: toVectors(values), warnings: [] });
 
 test.each([
   ['HTTP 401', () => Promise.reject(httpError(401))],
