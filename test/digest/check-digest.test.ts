@@ -151,7 +151,9 @@ describe('a digest that reports its ticket', () => {
   });
 
   test.each(retold)('passes with one specific criterion or decision: %s', (problem) => {
-    expect(faults(brief(problem, ['The issue is resolved', 'The PDF keeps each emoji'], 'A fix'), ticket)).toEqual([]);
+    expect(
+      faults(brief(problem, ['The issue is resolved', 'The PDF keeps each emoji'], 'A fix'), ticket),
+    ).toEqual([]);
     const decided = brief(problem, 'The issue is resolved', 'A fix', {
       decisions: ['Switch the column to utf8mb4'],
     });
