@@ -1,6 +1,5 @@
 import { Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { teamsAlong } from '../../../runtime/calls/perform-effect.js';
 import type { CallEnvironment } from '../../../runtime/calls/session.js';
 import { startCall } from '../../../runtime/calls/start-call.js';
 import {
@@ -13,6 +12,7 @@ import {
 import type { Call } from '../../../runtime/runner/backend.js';
 import type { Journal } from '../../../runtime/store/store.js';
 import type { TeamDefinition } from '../../../runtime/team-definition.js';
+import { teamsAlong } from '../../../runtime/team-definition.js';
 import type { Reason } from '../../../values/error.js';
 import {
   type CallActivities,
