@@ -15,8 +15,11 @@ const WORKFLOW_MODULES = ['src/adapters/temporal/workflow/signalbox-run', 'src/r
 /** `startWorker` loads the second by its path from the first, so both must keep their places. */
 const WORKER_MODULES = ['src/adapters/temporal/start-worker', 'src/adapters/temporal/worker/serve-teams'];
 
-/** All that the root entry needs goes in one chunk, which loads in half the time of a hundred modules. */
+/** Nearly all that the root entry needs goes in one chunk, which loads in half the time of a hundred modules. */
 const CORE = /[\\/]src[\\/](values|signals|digest|recall|routes|machines|runtime)[\\/]/;
+
+/** The client needs only these modules of the core. A user's bundler cannot shake the rest out of one chunk. */
+const SHARED_WITH_CLIENT = /[\\/]src[\\/]values[\\/](error|json|limits)\.ts$/;
 
 const entries = [...Object.values(exports), bin.signalbox].flatMap(
   (file) => /dist\/(.+)\.js$/.exec(file)?.[1] ?? [],
@@ -52,7 +55,12 @@ await bundle({
     dir: inRoot('dist'),
     chunkFileNames: 'chunks/[name].js',
     minifyInternalExports: false,
-    codeSplitting: { groups: [{ name: 'core', test: CORE }] },
+    codeSplitting: {
+      groups: [
+        { name: 'values', test: SHARED_WITH_CLIENT },
+        { name: 'core', test: CORE },
+      ],
+    },
   },
 });
 chmodSync(inRoot(bin.signalbox), 0o755);
