@@ -16,6 +16,8 @@ export default defineConfig({
     ],
   },
   test: {
+    // The default leaves one core idle, which is half of a small CI machine.
+    maxWorkers: '100%',
     projects: [
       {
         extends: true,
