@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { tool } from 'ai';
 import { expect, test, vi } from 'vitest';
 import { exportRun, readTrace } from 'xstate-signalbox';
 import * as z from 'zod';
+import { startModel } from '../adapters/ai/servers/start-model.js';
+import { soloTeam } from '../adapters/ai/teams.js';
 import { askingTeam } from '../inspector/sample-runs.js';
 import { brief, TICKET, teamOf, untilAborted } from '../teams.js';
 import { soon } from './browser.js';
@@ -87,6 +90,33 @@ test('each kind of question is answered in its own way, and an invalid answer ca
   await button(page, 'Refuse').click();
   await statusBecomes(page, 'completed');
   expect((await readTrace(store, runId())).outcome.output).toEqual({ deploy: ['42', 'us', 3, false] });
+});
+
+test('a tool is approved with an edited input or refused with a reason, and its calls can then be read', async () => {
+  const paying = (cents) => ({ calls: [['pay', { cents }]] });
+  const { model, requests } = await startModel('compatible', [paying(200), paying(900), 'Refunded 150.']);
+  const execute = vi.fn(({ cents }) => `Paid ${cents}`);
+  const pay = tool({ inputSchema: z.object({ cents: z.int() }), needsApproval: true, execute });
+  const { page, start } = await workbench(soloTeam({ model, tools: { pay } }));
+  await start();
+  await button(page, 'Edit the input').click();
+  await page.getByLabel('Input').fill('{ "cents": 150 }');
+  await button(page, 'Approve with this input').click();
+  await page.getByLabel('Open question').getByText('900').waitFor();
+  await page.getByLabel('Reason').fill('Too much');
+  await page.getByLabel('Reason').press('Enter');
+  await button(page, 'Refuse').click();
+  await statusBecomes(page, 'completed');
+  expect(execute.mock.calls.map(([input]) => input)).toEqual([{ cents: 150 }]);
+  expect(requests[2].toolResults.at(-1)).toContain('Too much');
+
+  await button(page, 'Open solo').click();
+  const calls = section(page.getByRole('dialog'), 'Calls').locator('.call');
+  await calls.first().click();
+  await soon(() => calls.first().innerText()).toMatch(
+    /^model.*System.*User.*Migration 0042 drops.*→ pay\(\{"cents":200/s,
+  );
+  expect(await calls.allInnerTexts()).toContainEqual(expect.stringMatching(/^tool\s+pay.*Paid 150/s));
 });
 
 test('the second click of a double click does not approve the next question', async () => {
@@ -176,10 +206,12 @@ test('an edited digest gets the gate’s verdict at once, and its fork is shown 
   const verdict = () => panel.getByLabel('Verdict').innerText();
 
   await panel.getByLabel('Problem').fill(brief('scan').problemStatement.replace('nightly', 'weekly'));
-  await panel.getByLabel('notes').check();
+  await page.keyboard.press('Escape');
+  await button(page, 'Edit and fork…').first().click();
+  await panel.getByRole('checkbox', { name: 'notes' }).check();
   await soon(verdict).toContain('The gate refuses it.');
   expect(await button(panel, 'Fork').isDisabled()).toBe(true);
-  await panel.getByLabel('notes').uncheck();
+  await panel.getByRole('checkbox', { name: 'notes' }).uncheck();
   await soon(verdict).toMatch(/accepts it\.\s+Redoes\s+scan\s+notes\s+Keeps\s+latency/);
   expect(scan).toHaveBeenCalledOnce();
 

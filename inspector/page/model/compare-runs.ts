@@ -1,4 +1,4 @@
-import { type Digest, digestToText } from '../../../src/digest/digest.js';
+import type { Digest } from '../../../src/digest/digest.js';
 import { formatValue } from './format.js';
 import type { Work } from './read-lanes.js';
 import type { Run } from './read-run.js';
@@ -25,13 +25,26 @@ function fateOf(before: Work | undefined, after: Work | undefined): Compared['fa
   if (!after) return 'not run';
   if (after.result?.reused) return 'kept';
   if (!before) return 'new';
-  return briefOf(before.accepted.digest) === briefOf(after.accepted.digest) ? 'redone' : 'edited';
+  return changedFields(before, after).length > 0 ? 'edited' : 'redone';
 }
 
-export function briefOf(digest: Digest): string {
-  const { to, inputs = [] } = digest.handoff;
-  return `${digestToText(digest)}\n\nFor ${to}${inputs.length > 0 ? `, with ${inputs.join(', ')}` : ''}`;
+/** The fields in which two delegations' digests differ. */
+export function changedFields(before: Work, after: Work): { name: string; before: string; after: string }[] {
+  const old = fieldsOf(before.accepted.digest);
+  return Object.entries(fieldsOf(after.accepted.digest))
+    .map(([name, text]) => ({ name, before: old[name] ?? '', after: text }))
+    .filter((field) => field.before !== field.after);
 }
+
+const fieldsOf = ({ handoff, ...digest }: Digest): Record<string, string> => ({
+  Problem: digest.problemStatement,
+  Criteria: digest.acceptanceCriteria.join('\n'),
+  Known: digest.recalledContext,
+  Decisions: digest.decisions.join('\n'),
+  Deliverable: handoff.deliverable,
+  For: handoff.to,
+  Inputs: handoff.inputs?.join(', ') ?? '',
+});
 
 export function resultOf({ result }: Work): string {
   const unmet = result?.unmet?.map((criterion) => `Unmet: ${criterion}`) ?? [];

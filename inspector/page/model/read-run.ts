@@ -6,7 +6,7 @@ import { addUsage, NO_USAGE, type Usage } from '../../../src/values/usage.js';
 import type { ShownRun } from '../../status-of-run.js';
 import { type Briefing, readBriefings } from './read-briefings.js';
 import { type PlacedConflict, readConflicts } from './read-conflicts.js';
-import { type Lane, readLanes, type Work } from './read-lanes.js';
+import { type Lane, laneKey, readLanes, statusOf, type Work } from './read-lanes.js';
 
 export type Stepped<Type extends RunEvent['type']> = RunEventOf<Type> & { step: number };
 
@@ -69,6 +69,20 @@ export function readRun(summary: ShownRun, events: RunEvent[]): Run {
 export const isOpen = ({ status }: ShownRun): boolean => status === 'running' || status === 'waiting';
 
 export const isLive = ({ status, stalled }: ShownRun): boolean => status === 'running' && !stalled;
+
+/** A delegation that has started does not run while it waits for a person, or while its run has stalled. */
+export function statusWithin(
+  { summary, questions }: Run,
+  work: Work,
+): ReturnType<typeof statusOf> | 'waiting' | 'stalled' {
+  const status = statusOf(work);
+  if (status !== 'running') return status;
+  if (summary.stalled) return 'stalled';
+  const isAsking = questions.some(
+    ({ state, path }) => state === 'open' && laneKey(path) === laneKey(work.path),
+  );
+  return isAsking || summary.status === 'waiting' ? 'waiting' : status;
+}
 
 /** A nested team's usage is part of its delegation's, so only the root's own delegations are added up. */
 export function delegatedUsage([root]: Lane[]): Usage {

@@ -97,7 +97,8 @@ function Welcome({ team, onStart }: { team: WorkbenchTeam | undefined; onStart: 
             To start runs from this page, name your team: <code>npx signalbox inspect --team TEAM_FILE</code>
           </p>
           <p>
-            If your runs are kept elsewhere, give each command <code>--store PATH</code>.
+            If your runs are kept elsewhere, give <code>run</code> and <code>inspect</code> the same{' '}
+            <code>--store PATH</code>.
           </p>
         </>
       )}

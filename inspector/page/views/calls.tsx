@@ -30,7 +30,8 @@ export function Calls({ calls, reused }: { calls: TracedCall[]; reused?: boolean
 }
 
 function Call({ call }: { call: TracedCall }) {
-  const { kind, name, caller, input, output, error, unfinished, usage, startedAt, endedAt } = call;
+  const { kind, name, caller, input, error, unfinished, usage, startedAt, endedAt } = call;
+  const output = kind === 'model' ? replyOf(call.output) : call.output;
   const facts = [
     usage.totalTokens > 0 && formatUsage(usage),
     endedAt !== undefined && formatDuration(endedAt - startedAt),
@@ -83,4 +84,15 @@ function promptOf(input: unknown): (readonly [string, unknown])[] {
     ['System', input.system],
     ...messages.map(({ role, text }) => [capitalize(role), text] as const),
   ];
+}
+
+/** A model's text, and then a line for each tool that it called. A reply of another shape is left as it is. */
+function replyOf(output: unknown): unknown {
+  if (!isRecord(output)) return output;
+  const { text, toolCalls = [], ...rest } = output;
+  if (typeof text !== 'string' || !Array.isArray(toolCalls) || Object.keys(rest).length > 0) return output;
+  const called = toolCalls
+    .filter(isRecord)
+    .map(({ name, input }) => `→ ${name}(${JSON.stringify(input) ?? ''})`);
+  return [text, ...called].filter(Boolean).join('\n');
 }

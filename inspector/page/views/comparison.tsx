@@ -4,7 +4,7 @@ import { clip } from '../../../src/values/clip.js';
 import { statusOfRun } from '../../status-of-run.js';
 import { toFragment } from '../../viewer/protocol.js';
 import { useRun } from '../hooks/use-run.js';
-import { briefOf, type Compared, compareRuns, resultOf } from '../model/compare-runs.js';
+import { type Compared, changedFields, compareRuns, resultOf } from '../model/compare-runs.js';
 import { directionOf, revealOverrides } from '../model/direction.js';
 import { formatDuration, formatUsage, formatValue } from '../model/format.js';
 import { statusOf, type Work } from '../model/read-lanes.js';
@@ -113,13 +113,9 @@ function Changed({
           {after && <WorkLink work={after} text="Open" />}
         </p>
       </div>
-      {before && after && fate === 'edited' && (
-        <Difference
-          name="Digest"
-          before={briefOf(before.accepted.digest)}
-          after={briefOf(after.accepted.digest)}
-        />
-      )}
+      {before &&
+        after &&
+        changedFields(before, after).map((field) => <Difference key={field.name} {...field} />)}
       <Difference
         name="Result"
         before={before ? resultOf(before) : ''}
@@ -152,8 +148,8 @@ const Difference = memo(
         <h3>
           {name} {before === after && <Tag>the same</Tag>}
         </h3>
-        <div className="sides">
-          {side(before, 'del')}
+        <div className={before === after ? undefined : 'sides'}>
+          {before !== after && side(before, 'del')}
           {after === undefined ? <p className="quiet">Nothing yet.</p> : side(after, 'ins')}
         </div>
       </div>

@@ -12,6 +12,9 @@ import { Lines, Problem, Tag, Text } from './parts.js';
 /** The gate is asked when typing pauses for this long. */
 const PAUSE_MS = 150;
 
+/** An edit outlasts its panel, which one press of Escape closes. */
+const drafts = new WeakMap<Digest, Digest>();
+
 interface DigestEditorProps {
   run: Run;
   work: Work;
@@ -23,7 +26,8 @@ interface DigestEditorProps {
 export function DigestEditor({ run: { summary, started, works }, work, team, onBack }: DigestEditorProps) {
   const id = work.path[0] as string;
   const original = work.accepted.digest;
-  const [digest, setDigest] = useState(original);
+  const [digest, setDigest] = useState(drafts.get(original) ?? original);
+  useEffect(() => void drafts.set(original, digest), [original, digest]);
   const change = (fields: Partial<Digest>) => setDigest({ ...digest, ...fields });
   const changeHandoff = (fields: Partial<Digest['handoff']>) =>
     change({ handoff: { ...digest.handoff, ...fields } });
@@ -39,6 +43,10 @@ export function DigestEditor({ run: { summary, started, works }, work, team, onB
     changeHandoff({
       inputs: inputs.includes(name) ? inputs.filter((other) => other !== name) : [...inputs, name],
     });
+  function discard() {
+    drafts.delete(original);
+    onBack();
+  }
   const fork = async () => location.assign(toFragment(await write<RunKey>('fork', request)));
 
   return (
@@ -94,7 +102,7 @@ export function DigestEditor({ run: { summary, started, works }, work, team, onB
           <Button look="primary" disabled={action.busy || (isCurrent && !!preview?.rejections.length)}>
             Fork
           </Button>
-          <Button onClick={onBack}>Back</Button>
+          <Button onClick={discard}>Discard the edit</Button>
           <span className="quiet">The origin stays as it is. Redone work acts for real.</span>
         </div>
       </footer>

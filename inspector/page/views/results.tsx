@@ -1,8 +1,8 @@
 import { memo } from 'react';
 import type { Usage } from '../../../src/values/usage.js';
 import { formatCost, formatDuration, formatNumber, formatValue } from '../model/format.js';
-import { fallsShort, type Lane, statusOf, type Work } from '../model/read-lanes.js';
-import { delegatedUsage, type Run } from '../model/read-run.js';
+import { fallsShort, type Work } from '../model/read-lanes.js';
+import { delegatedUsage, type Run, statusWithin } from '../model/read-run.js';
 import { Bar, Lines, Section, Status, Text } from './parts.js';
 import { ROOT, troublesOf, WorkLink, WorkTags } from './work-link.js';
 
@@ -24,9 +24,9 @@ export const Results = memo(({ run }: { run: Run }) => {
             </tr>
           </thead>
           <tbody>
-            {lanes.flatMap((lane) =>
-              lane.works.map((work) => <Row key={work.from} {...{ run, lane, work }} />),
-            )}
+            {run.works.map((work) => (
+              <Row key={work.from} run={run} work={work} />
+            ))}
             <tr>
               <td colSpan={3} className="wide">
                 <WorkLink work={ROOT} />{' '}
@@ -57,10 +57,10 @@ export const Results = memo(({ run }: { run: Run }) => {
   );
 });
 
-function Row({ run: { events, usage }, lane, work }: { run: Run; lane: Lane; work: Work }) {
+function Row({ run, work }: { run: Run; work: Work }) {
+  const { events, usage } = run;
   const { result, started = -1, to = -1 } = work;
   const [first, last] = [events[started], events[to]];
-  const isAsking = !result && lane.questions.some((question) => question.to === undefined);
   const troubles = troublesOf(work);
   return (
     <tr
@@ -83,7 +83,7 @@ function Row({ run: { events, usage }, lane, work }: { run: Run; lane: Lane; wor
         {troubles.length > 0 && <Lines lines={troubles} />}
       </td>
       <td>
-        <Status status={isAsking ? 'waiting' : statusOf(work)} />
+        <Status status={statusWithin(run, work)} />
       </td>
       <td className="number">{first && last && formatDuration(last.at - first.at)}</td>
       {result ? <Spent usage={result.usage} whole={usage} /> : <td colSpan={4} />}

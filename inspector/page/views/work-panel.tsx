@@ -6,8 +6,8 @@ import { useRead } from '../hooks/use-polling.js';
 import { useTeamOf } from '../hooks/use-team.js';
 import { formatPath, formatUsage } from '../model/format.js';
 import { layOutRegion } from '../model/lay-out-region.js';
-import { covers, laneKey, statusOf, type Work } from '../model/read-lanes.js';
-import { isLive, type Run } from '../model/read-run.js';
+import { covers, laneKey, type Work } from '../model/read-lanes.js';
+import { isLive, type Run, statusWithin } from '../model/read-run.js';
 import { Calls } from './calls.js';
 import { DigestEditor } from './digest-editor.js';
 import { Fields } from './digests.js';
@@ -42,7 +42,7 @@ export function WorkPanel({ run, workKey: { path, nth }, startsEditing, onClose 
       <h2>
         <Text text={formatPath(path)} />
       </h2>
-      {work && <Status status={statusOf(work)} />}
+      {work && <Status status={statusWithin(run, work)} />}
       {work && <WorkTags work={work} />}
     </>
   );

@@ -3,7 +3,7 @@ import { readTrace } from 'xstate-signalbox';
 import { findState } from '../../../inspector/page/model/find-state.js';
 import { placeSteps } from '../../../inspector/page/model/place-steps.js';
 import { laneKey, statusOf } from '../../../inspector/page/model/read-lanes.js';
-import { readRun } from '../../../inspector/page/model/read-run.js';
+import { readRun, statusWithin } from '../../../inspector/page/model/read-run.js';
 import { brief, TICKET, teamOf } from '../../teams.js';
 import { askingTeam, RELEASE_TICKET, releaseTeam } from '../sample-runs.js';
 
@@ -83,6 +83,12 @@ test('a question is open until it is answered', async () => {
   ]);
   await team.resume('run', { answers: { [questions[0].id]: true } });
   expect((await read(team)).questions).toMatchObject([{ state: 'answered', answer: true }]);
+});
+
+test('work that has started shows as waiting or stalled when its run does', async () => {
+  const run = await runAndRead(askingTeam());
+  const stalled = { ...run, summary: { ...run.summary, status: 'running', stalled: true } };
+  expect([run, stalled].map((one) => statusWithin(one, run.works[0]))).toEqual(['waiting', 'stalled']);
 });
 
 const dispute = { type: 'signal.conflict', summary: 'The column is in use', evidence: ['export.sql:14'] };
