@@ -19,11 +19,16 @@ export function formatDuration(ms: number): string {
   return ms < 172_800_000 ? `${(ms / 3_600_000).toFixed(1)} h` : `${(ms / 86_400_000).toFixed(1)} days`;
 }
 
+const isToday = (at: number) => new Date(at).toDateString() === new Date().toDateString();
+
+/** For a narrow list: the time for today, and otherwise the date. */
+export const formatShortMoment = (at: number): string =>
+  isToday(at) ? formatMoment(at) : new Date(at).toLocaleDateString(undefined, { dateStyle: 'short' });
+
 export function formatMoment(at: number): string {
-  const today = new Date(at).toDateString() === new Date().toDateString();
   return new Date(at).toLocaleString(undefined, {
     timeStyle: 'short',
-    dateStyle: today ? undefined : 'medium',
+    dateStyle: isToday(at) ? undefined : 'medium',
   });
 }
 

@@ -4,7 +4,7 @@ import { type ShownRun, statusOfRun } from '../../status-of-run.js';
 import { LISTED_RUNS, toFragment } from '../../viewer/protocol.js';
 import { useKeys } from '../hooks/use-keys.js';
 import { read } from '../model/api.js';
-import { formatMoment } from '../model/format.js';
+import { formatShortMoment } from '../model/format.js';
 import { Button } from './forms.js';
 import { Status, Text } from './parts.js';
 
@@ -106,7 +106,7 @@ export function Sidebar({ runs, chosen, wanted, onSearch, onStart }: SidebarProp
                 className="team"
                 text={run.thread === undefined ? run.team : `${run.team} · ${run.thread}`}
               />
-              <time>{formatMoment(run.createdAt)}</time>
+              <time>{formatShortMoment(run.createdAt)}</time>
             </span>
           </a>
         ))}
