@@ -48,7 +48,7 @@ export type EventBody<TeamOutcome = Outcome> =
       /** The W3C trace context of a run that started with telemetry. */
       traceparent?: string;
     }
-  | { type: 'run.resumed'; team: string; traceparent?: string }
+  | { type: 'run.resumed'; team: string; thread?: string; traceparent?: string }
   | {
       type: 'run.steered';
       text: string;

@@ -223,6 +223,8 @@ export interface CallInfo {
   /** The specialist of each delegation in `path`. */
   specialists: string[];
   attempt: number;
+  /** The run's thread, if it has one. */
+  thread?: string;
   /** What `around.start` gave when the run started. */
   traceparent?: string;
 }
@@ -238,7 +240,7 @@ export interface Around {
    * Gives a W3C `traceparent` for a run that is about to start. It is stored with the run, and comes back in
    * each call and in `run.started` and `run.resumed`, so that other processes can add to the same trace.
    */
-  start?: (run: { runId: string; team: string }) => Awaitable<string | undefined>;
+  start?: (run: { runId: string; team: string; thread?: string }) => Awaitable<string | undefined>;
 }
 
 /** A step, as `around.step` sees it. */

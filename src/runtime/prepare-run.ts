@@ -120,7 +120,8 @@ export function prepareResume(team: TeamDefinition, runId: unknown, given: unkno
 /** Adds the trace of a new run to its first entry, where every process that continues the run finds it. */
 export async function startTrace({ around, request, runId }: PreparedRun): Promise<void> {
   if (!('start' in request)) return;
-  const traceparent = await around?.start?.({ runId, team: request.start.team.name });
+  const { team, thread } = request.start;
+  const traceparent = await around?.start?.({ runId, team: team.name, ...(thread && { thread }) });
   if (typeof traceparent === 'string') request.start.traceparent = traceparent;
 }
 

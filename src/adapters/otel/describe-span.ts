@@ -74,7 +74,7 @@ export function describeThrown(thrown: unknown): Facts {
 
 export function describeStart(event: Extract<RunEvent, { type: 'run.started' }>): Facts {
   return {
-    attributes: { 'signalbox.route': event.route },
+    attributes: { 'signalbox.route': event.route, 'signalbox.fork_of': event.forkOf },
     content: () => ({ 'gen_ai.input.messages': asMessages('user', event.ticket) }),
   };
 }
@@ -135,6 +135,10 @@ export function describeEvent(event: RunEvent): Facts | undefined {
       return facts({ 'signalbox.route': event.to }, event.reason);
     case 'delegation.retrying':
       return facts({ 'signalbox.attempt': event.attempt, 'signalbox.reason': event.error.code }, event.error);
+    case 'delegation.reused': {
+      const { id, specialist, output } = event.result;
+      return facts({ 'signalbox.delegation.id': id, 'gen_ai.agent.name': specialist }, output);
+    }
     case 'question.asked':
       return facts({ 'signalbox.question.id': event.question.id }, event.question);
     case 'question.answered':

@@ -18,8 +18,14 @@ export interface Recorder {
   recordContent: boolean;
 }
 
-interface Placement {
+/** The run that a span belongs to. */
+export interface TracedRun {
   runId: string;
+  thread?: string | undefined;
+}
+
+interface Placement {
+  run: TracedRun;
   context: Context;
   links?: Link[];
   parent?: OpenSpan;
@@ -28,7 +34,7 @@ interface Placement {
 /** A span and the spans inside it that have not ended. Ending it ends them, so an aborted call leaves none behind. */
 export class OpenSpan {
   readonly #recorder: Recorder;
-  readonly #runId: string;
+  readonly #run: TracedRun;
   readonly #span: Span;
   readonly #context: Context;
   readonly #parent: OpenSpan | undefined;
@@ -37,24 +43,24 @@ export class OpenSpan {
   #ended = false;
 
   /** A span in the run's own trace, linked to the active span. Without such a trace, it is inside the active span. */
-  static root(recorder: Recorder, runId: string, start: SpanStart, traceparent?: string): OpenSpan {
+  static root(recorder: Recorder, run: TracedRun, start: SpanStart, traceparent?: string): OpenSpan {
     const { context, trace } = recorder.api;
     const origin = readTraceparent(traceparent);
     const active = context.active();
-    if (!origin) return new OpenSpan(recorder, start, { runId, context: active });
+    if (!origin) return new OpenSpan(recorder, start, { run, context: active });
     const caller = trace.getSpanContext(active);
     const links = caller && caller.traceId !== origin.traceId ? [{ context: caller }] : [];
-    return new OpenSpan(recorder, start, { runId, context: trace.setSpanContext(active, origin), links });
+    return new OpenSpan(recorder, start, { run, context: trace.setSpanContext(active, origin), links });
   }
 
-  private constructor(recorder: Recorder, start: SpanStart, { runId, context, links, parent }: Placement) {
+  private constructor(recorder: Recorder, start: SpanStart, { run, context, links, parent }: Placement) {
     this.#recorder = recorder;
-    this.#runId = runId;
+    this.#run = run;
     this.#parent = parent;
     this.#meter = new UsageMeter(recorder.api);
     const attributes = {
-      'gen_ai.conversation.id': runId,
-      'signalbox.run.id': runId,
+      'gen_ai.conversation.id': run.thread ?? run.runId,
+      'signalbox.run.id': run.runId,
       ...this.#flatten(start),
     };
     this.#span = recorder.tracer.startSpan(start.name, { attributes, links }, context);
@@ -73,7 +79,7 @@ export class OpenSpan {
   }
 
   child(start: SpanStart, context = this.#context): OpenSpan {
-    return new OpenSpan(this.#recorder, start, { runId: this.#runId, context, parent: this });
+    return new OpenSpan(this.#recorder, start, { run: this.#run, context, parent: this });
   }
 
   /** Runs a function of the user's with this span active, so that whatever it traces nests inside. */

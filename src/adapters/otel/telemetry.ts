@@ -56,6 +56,6 @@ export function telemetry(options: TelemetryOptions = {}): Telemetry {
   const around: Around = async (call, next) => (runs ?? (await ready)).runCall(call, next);
   around.step = (step, next) => runs?.runStep(step, next) ?? next();
   around.spend = (usage, call) => runs?.spend(usage, call);
-  around.start = async ({ runId, team }) => (await loaded)?.start(runId, team);
+  around.start = async (run) => (await loaded)?.start(run);
   return { around, onEvent: (event) => void (runs ? runs.record(event) : early?.push(event)) };
 }

@@ -2,12 +2,18 @@ import type { RunEvent } from '../../machines/run-event.js';
 import type { CallInfo, StepInfo } from '../../runtime/functions.js';
 import type { Usage } from '../../values/usage.js';
 import { describeCall, describeThrown, describeWorkflow } from './describe-span.js';
-import { OpenSpan, type Recorder } from './open-span.js';
+import { OpenSpan, type Recorder, type TracedRun } from './open-span.js';
 import { RecentMap } from './recent-map.js';
 import { RunSpans } from './run-spans.js';
 
 /** A run that is stopped has no last event, so one that stays silent this long is taken to be over. */
 const ABANDONED_AFTER_MS = 60 * 60_000;
+
+/** What a run's span is opened with. The team is unknown if this process did not hear the run start or resume. */
+interface Workflow extends TracedRun {
+  team?: string;
+  traceparent?: string | undefined;
+}
 
 /** Brings each event, call, step and payment to the spans of its run. */
 export class TracedRuns {
@@ -16,15 +22,15 @@ export class TracedRuns {
   readonly #starting = new RecentMap<OpenSpan>(ABANDONED_AFTER_MS, (span, at) => span.abandon(at));
   readonly #running = new RecentMap<RunSpans>(ABANDONED_AFTER_MS, (spans, at) => spans.abandon(at));
   /** Kept past a wait, because `team.logic` goes on after an answer without a `run.resumed` event. */
-  readonly #origins = new RecentMap<{ team: string; traceparent: string | undefined }>();
+  readonly #origins = new RecentMap<Workflow>();
   readonly #calls = new WeakMap<CallInfo, OpenSpan>();
 
   constructor(recorder: Recorder) {
     this.#recorder = recorder;
   }
 
-  start(runId: string, team: string): string | undefined {
-    const workflow = this.#openWorkflow(runId, team);
+  start(run: Workflow): string | undefined {
+    const workflow = this.#openWorkflow(run);
     const { traceparent } = workflow;
     if (traceparent) this.#starting.set(traceparent, workflow);
     else workflow.end();
@@ -74,6 +80,7 @@ export class TracedRuns {
     type,
     runId,
     team,
+    thread,
     traceparent,
   }: Extract<RunEvent, { type: 'run.started' | 'run.resumed' }>): RunSpans {
     this.#running.drop(runId);
@@ -81,15 +88,14 @@ export class TracedRuns {
     const origin =
       traceparent ?? (type === 'run.resumed' ? this.#origins.get(runId)?.traceparent : undefined);
     const started = type === 'run.started' && origin ? this.#starting.take(origin) : undefined;
-    const workflow = started ?? this.#openWorkflow(runId, team, origin);
-    this.#origins.set(runId, { team, traceparent: origin ?? workflow.traceparent });
+    const workflow = started ?? this.#openWorkflow({ runId, team, thread, traceparent: origin });
+    this.#origins.set(runId, { runId, team, thread, traceparent: origin ?? workflow.traceparent });
     return new RunSpans(workflow);
   }
 
   #continue(runId: string): RunSpans {
-    const origin = this.#origins.get(runId);
     return (
-      this.#running.get(runId) ?? new RunSpans(this.#openWorkflow(runId, origin?.team, origin?.traceparent))
+      this.#running.get(runId) ?? new RunSpans(this.#openWorkflow(this.#origins.get(runId) ?? { runId }))
     );
   }
 
@@ -99,7 +105,7 @@ export class TracedRuns {
     const spans = this.#running.get(runId);
     if (!spans)
       return {
-        span: OpenSpan.root(this.#recorder, runId, describeCall(call), traceparent),
+        span: OpenSpan.root(this.#recorder, call, describeCall(call), traceparent),
         endsWithCall: true,
       };
     this.#running.set(runId, spans);
@@ -113,7 +119,7 @@ export class TracedRuns {
     return this.#calls.get(call) ?? spans?.spanAt(call);
   }
 
-  #openWorkflow(runId: string, team: string | undefined, traceparent?: string): OpenSpan {
-    return OpenSpan.root(this.#recorder, runId, describeWorkflow(team), traceparent);
+  #openWorkflow(run: Workflow): OpenSpan {
+    return OpenSpan.root(this.#recorder, run, describeWorkflow(run.team), run.traceparent);
   }
 }

@@ -30,7 +30,7 @@ export function callUser(
 }
 
 function describeCall(
-  { request: { runId, path, lineage, effect, traceparent } }: CallSession,
+  { request: { runId, path, lineage, effect, thread, traceparent } }: CallSession,
   { team, name }: UserFunction,
 ): CallInfo {
   const hasSpecialist = effect.name === 'execute' || effect.name === 'verify';
@@ -42,6 +42,7 @@ function describeCall(
     ...(hasSpecialist && { specialist: effect.args.digest.handoff.to }),
     specialists: hasSpecialist ? [...lineage, effect.args.digest.handoff.to] : [...lineage],
     attempt: effect.name === 'execute' ? effect.args.attempt : 1,
+    ...(thread && { thread }),
     ...(traceparent && { traceparent }),
   };
 }

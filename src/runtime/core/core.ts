@@ -307,7 +307,13 @@ export class Core implements ChartListener {
   #resume({ version, budget, maxRoute }: Extract<Entry, { type: 'resume' }>): void {
     this.#version = version;
     this.#budget = { ...this.#budget, ...budget };
-    this.#report([], { type: 'run.resumed', team: this.#config?.team.name ?? '', ...this.#trace });
+    const { team, thread } = this.#config ?? {};
+    this.#report([], {
+      type: 'run.resumed',
+      team: team?.name ?? '',
+      ...(thread && { thread }),
+      ...this.#trace,
+    });
     this.tellRoot({ type: 'run.resume', version, maxRoute });
     this.#wake();
   }

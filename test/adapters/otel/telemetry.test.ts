@@ -365,6 +365,55 @@ test('where no events are heard, as on a worker, each call joins the trace and e
   expect([traces().size, usage().inputTokens]).toEqual([1, 5]);
 });
 
+const valuesOf = (attribute) => [...new Set(spans().map((span) => atStart.get(span)[attribute]))];
+
+test('every span has the thread as its conversation, also after another process resumes the run', async () => {
+  const store = memoryStore();
+  const reader = doing(async ({ ask, step }) =>
+    step('note', () => 1, { input: await ask('go', { text: 'Go?' }) }),
+  );
+  const newProcess = () => teamOf({ reader }, { store, ...telemetry() });
+  const { runId } = await newProcess().run(TICKET, { thread: 'chat-7' });
+  await newProcess().resume(runId, { answers: { q1: 'Yes.' } });
+
+  expect([named('invoke_workflow release').length, named('step').length]).toEqual([2, 1]);
+  expect(valuesOf('gen_ai.conversation.id')).toEqual(['chat-7']);
+  expect(valuesOf('signalbox.run.id')).toEqual([runId]);
+});
+
+test("a worker's spans have the thread as their conversation, in a nested team too", async () => {
+  const db = teamOf({ reader: doing(() => 1) }, { name: 'inner' }).asSpecialist({ description: 'Audits' });
+  const { around } = telemetry();
+  const team = teamOf({ db }, { coordinator: { digest: () => ({ delegate: [audit] }) } });
+  await team.run(TICKET, { thread: 'chat-7', around: (call, next) => around(call, next) });
+
+  expect(named('execute reader')).toHaveLength(1);
+  expect(valuesOf('gen_ai.conversation.id')).toEqual(['chat-7']);
+});
+
+test('a fork names its origin, and the work that it reuses is an event that spends nothing', async () => {
+  const pay = doing(({ spend }) => {
+    spend({ inputTokens: 5 });
+    return 'Read.';
+  });
+  const coordinator = { digest: () => ({ delegate: [digestFor('reader'), audit] }) };
+  const team = teamOf({ reader: pay, db: pay }, { coordinator, ...telemetry() });
+  await team.run(TICKET, { runId: 'origin' });
+  exporter.reset();
+  await (await team.fork('origin', { redo: ['db'] })).outcome();
+
+  const [run] = named('invoke_workflow release');
+  expect(spans().map(lineOf)).toEqual([
+    'invoke_workflow release > invoke_agent db',
+    'invoke_workflow release',
+  ]);
+  expect(run.attributes['signalbox.fork_of']).toBe('origin');
+  expect(
+    run.events.filter(({ name }) => name === 'delegation.reused').map(({ attributes }) => attributes),
+  ).toEqual([{ 'signalbox.delegation.id': 'reader', 'gen_ai.agent.name': 'reader' }]);
+  expect(usage().inputTokens).toBe(5);
+});
+
 test('a bad option is refused by name', () => {
   expect(() => telemetry({ tracer: provider })).toThrow(/tracer must be a tracer/);
 });
