@@ -1,37 +1,17 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify, stripVTControlCharacters } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { findUnprinted, listPages, readSnippets, writeSnippets } from './snippets.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 // Inside the checkout, so that the snippets find its packages.
 const scratch = join(root, '.snippets');
-const pages = [
-  'README.md',
-  ...readdirSync(join(root, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
+const pages = listPages(root);
 const read = (page) => readFileSync(join(root, page), 'utf8');
-
-/** A block fenced `ts file=NAME` can be imported by later ones, and one fenced `ts server` is compiled but not run. */
-const snippets = pages.flatMap((page) =>
-  [...read(page).matchAll(/^```(tsx?)( .*)?\n([\s\S]*?)^```/gm)].map(
-    ([, language, info = '', code], index) => {
-      const isTest = code.includes("from 'vitest'");
-      const name = /file=(\S+)/.exec(info)?.[1] ?? `block-${index + 1}${isTest ? '.test' : ''}.${language}`;
-      return {
-        title: `${page}: ${name}`,
-        path: join(scratch, page.replace(/\W/g, '-'), name),
-        code,
-        isTest,
-        runs: !info.includes('server'),
-      };
-    },
-  ),
-);
+const snippets = readSnippets(root, scratch);
 
 async function node(args, cwd) {
   const env = { ...process.env, TSX_TSCONFIG_PATH: join(root, 'tsconfig.json'), NO_COLOR: '1' };
@@ -43,10 +23,7 @@ async function node(args, cwd) {
 
 beforeAll(() => {
   rmSync(scratch, { recursive: true, force: true });
-  for (const { path, code } of snippets) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, code);
-  }
+  writeSnippets(snippets);
   writeFileSync(
     join(scratch, 'tsconfig.json'),
     JSON.stringify({ extends: '../tsconfig.json', include: ['**/*'] }),
@@ -65,10 +42,7 @@ test('every snippet compiles', async () => {
 test.each(snippets.filter(({ runs, isTest }) => runs && !isTest))(
   '$title runs, and prints what its comments say',
   async ({ path, code }) => {
-    const squeeze = (text) => text.replace(/\s+/g, ' ');
-    const printed = squeeze(await node(['--import', 'tsx', path], dirname(path)));
-    const promised = [...code.matchAll(/console\.log\(.*\); \/\/ (.+)/g)].map(([, text]) => squeeze(text));
-    expect(promised.filter((text) => !printed.includes(text))).toEqual([]);
+    expect(findUnprinted(code, await node(['--import', 'tsx', path], dirname(path)))).toEqual([]);
   },
 );
 
