@@ -4,7 +4,7 @@ import { modelJudge } from 'xstate-signalbox/ai';
 import { providers, startModel } from './servers/start-model.js';
 import { TICKET, teamOf } from './teams.js';
 
-async function judge(provider, script) {
+async function judge(provider, script, task = TICKET) {
   const { model, requests } = await startModel(provider, script);
   const execute = vi.fn(() => 'None.');
   const events = [];
@@ -12,7 +12,7 @@ async function judge(provider, script) {
     { solo: specialist({ description: 'Reads code', execute }) },
     { policy: modelJudge({ model }) },
   );
-  const outcome = await team.run(TICKET, { onEvent: (event) => events.push(event) });
+  const outcome = await team.run(task, { onEvent: (event) => events.push(event) });
   return { outcome, requests, execute, rejections: events.flatMap((event) => event.rejections ?? []) };
 }
 
@@ -38,6 +38,16 @@ describe.each(providers)('through the %s provider', (provider) => {
     expect(outcome.status).toBe('completed');
     expect(requests).toHaveLength(1);
     expect(requests[0].prompt).toContain(`\n${TICKET}\n</data>`);
+  });
+
+  test('the judge is shown each correction, quoted, with the ticket', async () => {
+    const corrections = ['Leave the index alone', 'Only the newest migration'];
+    const { requests } = await judge(provider, [{ json: { verdict: 'allow' } }], {
+      ticket: TICKET,
+      corrections,
+    });
+
+    for (const text of [TICKET, ...corrections]) expect(requests[0].prompt).toContain(`\n${text}\n</data>`);
   });
 
   test('a judge that gives no verdict denies', async () => {
