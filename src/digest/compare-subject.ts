@@ -1,5 +1,5 @@
 import { classifyWord } from './classify-word.js';
-import type { DigestCount } from './count-words.js';
+import { countWords, type DigestCount } from './count-words.js';
 import type { Digest } from './digest.js';
 import { foldText } from './fold-text.js';
 import { markCopies, type TicketIndex } from './read-ticket.js';
@@ -19,25 +19,25 @@ const LABEL = /^\p{L}+:/u;
  * such a phrase, words cannot tell a paraphrase from an honest statement, so that is left to a policy.
  */
 export function retellsTicket(digest: Digest, counts: DigestCount, ticket: TicketIndex): boolean {
-  const { problem, criteria, rest, fields } = counts;
+  const { problem, criteria, rest } = counts;
   if (ticket.long || criteria.filler === 0 || rest.fresh > SPARE_WORDS) return false;
-  const stated = [...fields.acceptanceCriteria, ...fields.decisions, ...fields.recalledContext];
-  if (stated.some(({ fresh, filler }) => fresh > filler)) return false;
 
   const text = foldText(digest.problemStatement);
   // A statement may report the ticket first and then say what to do, so its last sentence decides.
-  if (
-    !REPORTED_SPEECH.test(
-      text
-        .trim()
-        .split(/[.!?]\s/)
-        .at(-1) ?? '',
-    )
-  )
-    return false;
+  const sentences = text.trim().split(/[.!?;]\s/);
+  if (!REPORTED_SPEECH.test(sentences.at(-1) ?? '') || statesSomething(digest, ticket)) return false;
   // A paraphrase exchanges words, so it adds about as many as it drops. It also keeps some.
   const { kept, dropped } = compareSubject(text, ticket);
   return kept.length > 0 && problem.fresh <= Math.min(kept.length, dropped) + SPARE_WORDS;
+}
+
+/** Whether a criterion, decision or fact names something that the ticket lacks, as "The refund id is correct" does. */
+function statesSomething(digest: Digest, ticket: TicketIndex): boolean {
+  // Here the customer is only the ticket's author, so "The customer is satisfied" names nothing.
+  const acceptanceCriteria = digest.acceptanceCriteria.map((one) => one.replace(/customer/gi, 'user'));
+  const { fields } = countWords({ ...digest, acceptanceCriteria }, ticket);
+  const stated = [...fields.acceptanceCriteria, ...fields.decisions, ...fields.recalledContext];
+  return stated.some(({ specific, filler }) => specific > 0 && specific >= filler);
 }
 
 /**

@@ -167,6 +167,28 @@ describe('a digest that reports its ticket', () => {
     expect(faults(brief(problem, 'The result is correct', 'A report'), ticket)).toEqual([]);
   });
 
+  test.each([
+    [
+      'Refund my order and close my account',
+      'The customer wants a refund for their last order.',
+      'The refund id is correct',
+    ],
+    ['My invoice is wrong', 'The customer says the invoice total is wrong.', 'The correct total is stated'],
+    ['Order 9 arrived broken', 'The customer needs a replacement for order 9.', 'The right item is shipped'],
+    [
+      'Refund order 771 and close my account',
+      'The customer wants account closure; refund is handled elsewhere.',
+      'The account is closed properly',
+    ],
+  ])('passes if it names something of its own beside a generic word: %s', (asked, problem, criterion) => {
+    expect(faults(brief(problem, criterion, 'A reply'), asked)).toEqual([]);
+  });
+
+  test('is an echo if its criterion only names the customer', () => {
+    const digest = brief('The customer wants the parcel tracked', 'The customer is satisfied', 'A reply');
+    expect(faults(digest, 'Track my parcel')).toEqual(['echo problemStatement']);
+  });
+
   test('passes if it fills in what the ticket leaves to the conversation', () => {
     const digest = brief(
       'The customer wants a refund for the blue jacket of 3 May',
