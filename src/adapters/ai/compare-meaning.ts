@@ -1,4 +1,7 @@
+import { classifyWord } from '../../digest/classify-word.js';
 import type { Digest } from '../../digest/digest.js';
+import { foldText } from '../../digest/fold-text.js';
+import { readWords } from '../../digest/read-words.js';
 import { clip } from '../../values/clip.js';
 import { SignalboxError } from '../../values/error.js';
 import { loadSdk } from './load-sdk.js';
@@ -95,11 +98,19 @@ export async function addsNoMeaning(
   const nearest = (vector: number[], group: number[][]) =>
     (Math.max(...group.map((one) => cosineSimilarity(vector, one))) - unrelated) / (1 - unrelated);
 
-  return vectors.every(
-    (vector, at) =>
-      nearest(vector, asked) > (at < Math.min(problem.length, MAX_TEXTS / 2) ? RETELLS : REPEATS) ||
-      nearest(vector, generic) - nearest(vector, concrete) > GENERIC_MARGIN,
-  );
+  return vectors.every((vector, at) => {
+    if (nearest(vector, asked) > (at < Math.min(problem.length, MAX_TEXTS / 2) ? RETELLS : REPEATS))
+      return true;
+    const margin = nearest(vector, generic) - nearest(vector, concrete);
+    // Where the model is unsure, as it is about words that it does not know, the gate's word lists decide.
+    return margin > GENERIC_MARGIN || (margin >= 0 && isListedFiller(sentences[at] ?? ''));
+  });
+}
+
+function isListedFiller(sentence: string): boolean {
+  const text = foldText(sentence);
+  const classes = readWords(text).map((word) => classifyWord(text, word));
+  return classes.includes('filler') && !classes.includes('specific');
 }
 
 function toSentences(texts: string[]): string[] {

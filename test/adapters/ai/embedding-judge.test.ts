@@ -84,6 +84,16 @@ describe.each([
   });
 });
 
+test.each(['The task is done well', 'High quality work'])(
+  'a paraphrase is denied if the model cannot tell its filler from a concrete criterion: %s',
+  async (criterion) => {
+    const { rejections, execute } = await judge({ ...paraphrase, acceptanceCriteria: [criterion] });
+
+    expect(rejections[0]).toMatchObject({ code: 'policy' });
+    expect(execute).not.toHaveBeenCalled();
+  },
+);
+
 test('a digest costs one call, which is paid for and traced without its vectors', async () => {
   const { outcome, calls, store } = await judge(honest, { price: { input: 5 } });
 
