@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import type { RunEvent } from '../src/machines/run-event.js';
 import type { AnyTeam } from '../src/runtime/create-team.js';
@@ -7,9 +6,10 @@ import { definitionOf } from '../src/runtime/team-definition.js';
 import { requireShape } from '../src/values/check-shape.js';
 import { json, plainText, portSchema, serveLoopback } from './serve-loopback.js';
 import { keepProgress } from './viewer/keep-progress.js';
-import { IDLE_POLL_MS, toFragment } from './viewer/protocol.js';
+import { toFragment } from './viewer/protocol.js';
 import { readRoutes } from './viewer/read-routes.js';
 import { servePage } from './viewer/serve-page.js';
+import { trackFollowers } from './viewer/track-followers.js';
 import { describeTeam, writeRoutes } from './viewer/workbench.js';
 
 /** The options of `startViewer`. */
@@ -34,14 +34,11 @@ export interface Viewer {
   /** Pass it as a run's `onEvent` to see progress text, which no store keeps. */
   onEvent(event: RunEvent<unknown>): void;
   /**
-   * Stops the server, after about a second if a page is following a run, so that the page gets the outcome.
+   * Stops the server, once a page that follows a run has read it again, so that the page has the outcome.
    * The store stays open, and the runs that the workbench started go on.
    */
   close(): Promise<void>;
 }
-
-/** Long enough for a page to poll once more, also in a background tab. */
-const LAST_POLL_MS = IDLE_POLL_MS + 300;
 
 const optionsSchema = z.strictObject({
   store: z.custom<Store>(
@@ -64,15 +61,10 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
   const { store, port, team: given } = requireShape(optionsSchema, options, 'startViewer', 'invalid-options');
   const team = given === undefined ? undefined : { ...definitionOf(given), store };
   const progress = keepProgress();
-  let followedAt = -Infinity;
+  const followers = trackFollowers();
   let isClosing = false;
 
-  const reads = readRoutes(store, {
-    progressOf: progress.of,
-    onFollow() {
-      followedAt = performance.now();
-    },
-  });
+  const reads = readRoutes(store, { progressOf: progress.of, notePoll: followers.notePoll });
   reads['/api/team'] = () => team && describeTeam(team);
   const writes = team && writeRoutes(team, progress.hear);
 
@@ -97,8 +89,7 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
     onEvent: progress.hear,
     async close() {
       isClosing = true;
-      if (performance.now() - followedAt < 2 * LAST_POLL_MS) await sleep(LAST_POLL_MS);
-      followedAt = -Infinity;
+      await followers.awaitLastPoll();
       await server.close();
     },
   };

@@ -23,7 +23,7 @@ const numberOf = (query: URLSearchParams, name: string) => Number.parseInt(query
 /** What the page can ask about a store, by path. Each route gives JSON. */
 export function readRoutes(
   store: Store,
-  live: { progressOf(runId: string): Progress[]; onFollow(): void },
+  live: { progressOf(runId: string): Progress[]; notePoll(isOpen: boolean): void },
 ): Record<string, ReadRoute> {
   async function readEntries(run: RunKey): Promise<Entry[]> {
     await findRun(store, run);
@@ -45,7 +45,7 @@ export function readRoutes(
       // The summary is read before the events. If it says that the run has ended, the events are then complete.
       const summary = await findShownRun(store, run);
       const events = await store.journal.readEvents(run, numberOf(query, 'after'));
-      if (summary.status === 'running' || summary.status === 'waiting') live.onFollow();
+      live.notePoll(summary.status === 'running' || summary.status === 'waiting');
       return { summary, events, progress: summary.status === 'running' ? live.progressOf(run.runId) : [] };
     },
 

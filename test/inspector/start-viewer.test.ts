@@ -155,3 +155,15 @@ test('a store written for release 0.1 is searched by its titles, and its delegat
   expect(await read('/api/runs', { text: 'tomorrow' })).toEqual([]);
   expect((await read('/api/work', { run: 'r1', path: 'reader' })).states.at(-1)).toBe('done');
 });
+
+test('it stops only after a page that follows a run has read the outcome, even a slow page', async () => {
+  const { viewer, store, read } = await view();
+  const run = await teamOf({ reader: untilAborted }, { store }).start(TICKET);
+  await read('/api/run', { run: run.runId });
+  await run.cancel();
+  const closing = viewer.close();
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  expect((await read('/api/run', { run: run.runId })).summary.status).toBe('cancelled');
+  await closing;
+  await expect(read('/api/runs')).rejects.toThrow();
+});
