@@ -47,7 +47,7 @@ export async function startLlama() {
   return { baseURL: `http://127.0.0.1:${port}/v1`, stop };
 }
 
-async function findFreePort() {
+export async function findFreePort() {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();
