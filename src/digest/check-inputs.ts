@@ -18,10 +18,8 @@ export function checkInputs(plan: Digest[], { attachments, standing }: Sources):
   ]);
   const material = new Set(attachments);
 
-  const choices = clip([...material, ...delegations].join(', '), MAX_LIST_LENGTH);
-
   const namesOneThing = (name: string) => material.has(name) !== delegations.has(name);
-  const explain = (name: string): Omit<Rejection, 'path'> => {
+  const explain = (name: string, ownId: string): Omit<Rejection, 'path'> => {
     if (material.has(name)) {
       const message = `"${name}" names both an attachment and a delegation. Give the delegation another handoff.id.`;
       return { code: 'malformed', message };
@@ -29,12 +27,18 @@ export function checkInputs(plan: Digest[], { attachments, standing }: Sources):
     const problem = standing.some((work) => work.id === name)
       ? 'has no output'
       : 'is no attachment or delegation';
-    return { code: 'unknown-input', message: `"${clip(name, 80)}" ${problem}. Choose from: ${choices}.` };
+    const choices = [...material, ...[...delegations].filter((id) => id !== ownId)].join(', ');
+    const advice = choices
+      ? `Choose from: ${clip(choices, MAX_LIST_LENGTH)}. Or remove it.`
+      : 'Leave inputs empty.';
+    return { code: 'unknown-input', message: `"${clip(name, 80)}" ${problem}. ${advice}` };
   };
 
   const rejections = plan.flatMap((digest, index) => {
     const invalid = digest.handoff.inputs?.find((name) => !namesOneThing(name));
-    return invalid === undefined ? [] : [{ ...explain(invalid), path: `delegate[${index}].handoff.inputs` }];
+    return invalid === undefined
+      ? []
+      : [{ ...explain(invalid, delegationId(digest)), path: `delegate[${index}].handoff.inputs` }];
   });
   const cycle = rejections.length === 0 ? findCycle(inputsById) : undefined;
   if (!cycle) return rejections;

@@ -9,20 +9,20 @@ const MAX_CHOICES = 100;
 /** Some providers refuse an enum with long values, or with values that JSON must escape. */
 const PLAIN_NAME = /^[^"\\\p{Cc}]{1,128}$/u;
 
-/** A model writes the fields in this order, so it has chosen a specialist before it writes the brief. */
+/** A model writes the fields in this order, so it states the problem before it says what must come back. */
 export function planSchema(args: DigestArgs): JSONSchema7 {
   const roster = args.roster.map(({ name }) => name);
   const digest = objectOf({
+    problemStatement: text,
+    acceptanceCriteria: listOf(text),
+    recalledContext: text,
+    decisions: listOf(text),
     handoff: objectOf({
       to: roster.length > 0 ? choiceOf(roster) : text,
       deliverable: text,
       id: text,
       inputs: listOf(inputSchema(args, roster)),
     }),
-    problemStatement: text,
-    acceptanceCriteria: listOf(text),
-    recalledContext: text,
-    decisions: listOf(text),
   });
   return objectOf({
     route: choiceOf(ROUTES),

@@ -23,14 +23,14 @@ import { parseJson } from './unwrap-reply.js';
 /** It holds no example and no template, because a small model copies their words into its own digests. */
 const SYSTEM = `You coordinate a team. Think the ticket through, then write a digest for each piece of work that it asks for. One is often enough. A specialist sees only its digest, its inputs and the constraints, never the ticket, so give it every fact that it needs. A digest that repeats the ticket or holds filler is refused. ${DATA_RULE}
 
-Answer with one line of JSON, like {"route":"standard","delegate":[{"handoff":{"to":...
+Answer with one line of JSON, like {"route":"standard","delegate":[{"problemStatement":...
 - route: "fast" for a simple task, "standard", or "deep" for wide or contested work. Deeper routes allow more delegations.
 - delegate: a list of digests, each with
-  - handoff: { to: a specialist, deliverable: what must come back, id: unique in the plan ("" means the specialist's name; an earlier id redoes that work), inputs: a list of attachment names, and ids of delegations whose output it needs }
   - problemStatement: the problem as you understand it, for this specialist
   - acceptanceCriteria: a list of checkable conditions, at least one
   - recalledContext: what is known already, or ""
   - decisions: a list of what you have settled, and the ids of any delegations that it should signal
+  - handoff: { to: a specialist, deliverable: what must come back, id: unique in the plan ("" means the specialist's name; an earlier id redoes that work), inputs: a list of attachment names, and ids of delegations whose output it needs }
 - next: "synthesize", unless you must see the results to plan the rest: then "digest"
 - answer: "", or with no delegations, the whole answer if no specialist is needed
 - cannotProceed: "", or with no delegations, why the task cannot be done`;
