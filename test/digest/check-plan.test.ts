@@ -29,7 +29,12 @@ test.each([
   ],
   ['one echo beside a good digest', plan(brief('writer'), lazy('researcher')), 'echo', 'ticket'],
   ['a misspelt name', plan(brief('reseacher')), 'unknown-target', 'researcher, writer'],
-  ['a missing input', plan(brief('writer', { inputs: ['constructor'] })), 'unknown-input', 'from: diff. Or remove'],
+  [
+    'a missing input',
+    plan(brief('writer', { inputs: ['constructor'] })),
+    'unknown-input',
+    'from: diff. Or remove',
+  ],
   [
     'a circle',
     plan(brief('writer', { inputs: ['researcher'] }), brief('researcher', { inputs: ['writer'] })),

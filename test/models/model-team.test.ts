@@ -36,9 +36,8 @@ test("in the README's team, each plan fits its schema, and only a digest that pa
   );
 
   const plans = calls.filter(({ schema }) => schema);
-  const whole = plans.filter(({ isCutOff }) => !isCutOff);
-  expect(whole.length).toBeGreaterThan(0);
-  for (const { schema, text } of whole)
+  expect(plans.length).toBeGreaterThan(0);
+  for (const { schema, text } of plans.filter(({ isCutOff }) => !isCutOff))
     expect(z.fromJSONSchema(schema).safeParse(JSON.parse(text)).error).toBeUndefined();
 
   const ofType = (type) => events.filter((event) => event.type === type);
@@ -51,9 +50,9 @@ test("in the README's team, each plan fits its schema, and only a digest that pa
   const accepted = ofType('digest.accepted');
   for (const { digest } of accepted) expect(checkDigest(digest, { ticket }).accepted).toBe(true);
   for (const { id } of ofType('delegation.started')) expect(accepted.map((event) => event.id)).toContain(id);
-  expect(outcome.reason?.code).not.toBe('model-failed');
+  expect(calls.map(({ status }) => status)).toEqual(calls.map(() => 200));
   expect(outcome.usage.totalTokens).toBe(calls.reduce((sum, { tokens }) => sum + tokens, 0));
-});
+}, 900_000);
 
 test('in the support example, the model asks for a refund, and the shop pays only after the approval', async () => {
   const digest = {

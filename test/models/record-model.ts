@@ -1,7 +1,7 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { onTestFinished } from 'vitest';
 
-const MAX_TOKENS = { plan: 320, text: 120 };
+const MAX_TOKENS = { plan: 480, text: 120 };
 
 /**
  * The server's model at temperature 0 and with short replies, and the calls that it gets. They are printed when the
@@ -27,6 +27,7 @@ export function recordModel({ baseURL, name }, plan?: object) {
       if (plan && body.response_format) return streamOf(JSON.stringify(plan));
       const response = await fetch(url, init);
       calls.push({
+        status: response.status,
         schema: body.response_format?.json_schema.schema,
         prompt: body.messages.map(({ content }) => content).join('\n'),
         last: body.messages.at(-1).content,
