@@ -123,7 +123,7 @@ export type {
   Supporter,
 } from './signals/signal.js';
 export { type ErrorCode, type Reason, SignalboxError } from './values/error.js';
-export { type FileValue, file } from './values/file.js';
+export { type FileValue, file, isFile } from './values/file.js';
 export type { Json } from './values/json.js';
 export type { SchemaIssue, StandardSchema, Validation } from './values/standard-schema.js';
 export type { Spending, Usage } from './values/usage.js';

@@ -26,13 +26,17 @@ const findPolicy = tool({
   execute: ({ keywords }, options) => accountOf(options).findPolicy(keywords) ?? 'No rule was found.',
 });
 
-/** The same three specialists over the same shop, with a model in place of the keywords. */
-export function createModelTeam(model: Exclude<LanguageModel, string>, store?: Store) {
+/**
+ * The same three specialists over the same shop, with a model in place of the keywords. The server gives each run its
+ * customer's account. A team file for `signalbox run` passes one as `context`.
+ */
+export function createModelTeam(model: Exclude<LanguageModel, string>, store?: Store, context?: Account) {
   const instructions =
     'You answer the customers of a small shop, briefly and in plain text. State only what a look-up has shown. If you are unsure, say so.';
   return createTeam({
     name: 'support-with-model',
     store,
+    context,
     budget: { totalTokens: 100_000 },
     coordinator: modelCoordinator({ model, instructions, synthesize: 'always' }),
     specialists: {

@@ -3,21 +3,25 @@ import { type Account, dollars, whyNoRefund } from './shop.js';
 
 type Work = ExecuteArgs<Account>;
 
-const orderOf = ({ digest, context }: Work) => context.order(Number(digest.problemStatement.match(/\d+/)));
+/** As a step, a look-up shows in the trace, and gives the same facts when the function runs again after a wait. */
+function lookUp({ digest, context, step }: Work) {
+  const id = Number(digest.problemStatement.match(/\d+/));
+  return step('look-up', () => context.order(id), { input: id });
+}
 
 export const orders = specialist({
   description: 'Knows what the customer ordered, and where each parcel is',
-  execute(work: Work) {
-    const { id, item, status, days } = orderOf(work);
+  async execute(work: Work) {
+    const { id, item, status, days } = await lookUp(work);
     return `Order ${id}, the ${item}, was ${status} ${days} days ago${status === 'shipped' ? ' and is on its way' : ''}.`;
   },
 });
 
 export const billing = specialist({
   description: 'Explains charges, and makes refunds that a manager approves',
-  execute(work: Work) {
+  async execute(work: Work) {
     if (work.digest.handoff.id?.startsWith('refund')) return refund(work);
-    const { id, item, cents, charges, refundedCents } = orderOf(work);
+    const { id, item, cents, charges, refundedCents } = await lookUp(work);
     const charged = `You were charged ${dollars(cents)} ${charges > 1 ? 'twice' : 'once'} for order ${id}, the ${item}.`;
     if (refundedCents) return `${charged} We have refunded ${dollars(refundedCents)}.`;
     return charges > 1
@@ -28,8 +32,7 @@ export const billing = specialist({
 
 async function refund(work: Work): Promise<string> {
   const { context: account, inputs, step, ask, idempotencyKey } = work;
-  // This function runs again after the wait for the manager. The step makes it ask about the same facts.
-  const order = await step('look-up', () => orderOf(work));
+  const order = await lookUp(work);
   const refusal = whyNoRefund(order);
   if (refusal) return refusal;
   const answer = await ask('approval', {

@@ -5,10 +5,6 @@ import type { Account } from './shop.js';
 export function verify({ digest, output, context }: VerifyArgs<Account, string>): { unmet: string[] } {
   const order = context.orders().find(({ id }) => id === Number(digest.problemStatement.match(/\d+/)));
   const topic = digest.handoff.id?.split('-')[0];
-  const facts = [
-    topic === 'delivery' && `${order?.status} ${order?.days} days`,
-    topic === 'charges' && order?.charges === 2 && 'twice',
-  ];
-  const isMet = !order || facts.every((fact) => !fact || output.includes(fact));
-  return { unmet: isMet ? [] : digest.acceptanceCriteria };
+  const fact = topic === 'delivery' ? order?.status : topic === 'charges' && order?.charges === 2 && 'twice';
+  return { unmet: !fact || output.includes(fact) ? [] : digest.acceptanceCriteria };
 }

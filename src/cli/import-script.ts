@@ -33,14 +33,21 @@ function providedModules(script: string): Record<string, unknown> {
       ((library === 'xstate' || Object.hasOwn(libraries, library)) && isMissing(specifier))
     );
   };
+  // jiti takes a CommonJS library that is loaded already, such as the store's driver, without its default export.
+  const isLoaded = (specifier: string) =>
+    /^[@a-z]/i.test(specifier) && !isMissing(specifier) && theirs.resolve(specifier) in theirs.cache;
+  const load = (specifier: string) => (isProvided(specifier) ? ours : theirs)(specifier);
   return new Proxy(
     {},
     {
-      has: (_, specifier) => isProvided(String(specifier)),
-      get: (_, specifier) => asImported(ours(String(specifier))),
+      has: (_, specifier) => isProvided(String(specifier)) || isLoaded(String(specifier)),
+      get: (_, specifier) => asImported(load(String(specifier))),
     },
   );
 }
 
 /** `import` expects the exports of a CommonJS module to be its default export too. */
-const asImported = (exports: object) => ('default' in exports ? exports : { ...exports, default: exports });
+const asImported = (exports: object) =>
+  'default' in Object(exports)
+    ? exports
+    : new Proxy(Object(exports), { get: (target, name) => (name === 'default' ? exports : target[name]) });

@@ -64,9 +64,10 @@ function addsSomething(counts: DigestCount, score: number): boolean {
   // A digest that adds only one word is the ticket with a tag, or dummy text such as "test" in every field.
   if (specific === 0 || counts.distinct < 2) return false;
   if (score >= ENOUGH || describesWork(counts)) return true;
-  // A digest with almost no filler needs less, and one that copies little needs only its one specific word.
+  // A digest with almost no filler needs less, unless it forwards the ticket. One that copies little needs only its one specific word.
   const isPlain = 2 * filler <= specific + task / 8;
-  return isPlain && (score >= ENOUGH / 2 || copied <= 2 * specific + task / 2);
+  const isForwarded = counts.problem.quoted > 0 && counts.whole.fresh <= ENOUGH;
+  return isPlain && ((score >= ENOUGH / 2 && !isForwarded) || copied <= 2 * specific + task / 2);
 }
 
 /**

@@ -3,7 +3,7 @@ import type { RunEvent } from '../machines/run-event.js';
 import { requireShape } from '../values/check-shape.js';
 import { clone } from '../values/json.js';
 import { findRun, throwStoreFailure } from './store/read-journal.js';
-import type { JournalEntry, RunSummary, Store } from './store/store.js';
+import type { RunSummary, Store } from './store/store.js';
 
 export const RECORDING_FORMAT = 'xstate-signalbox/run';
 export const RECORDING_VERSION = 1;
@@ -15,7 +15,7 @@ export interface Recording {
   version: number;
   run: RunSummary;
   /** The journal. Its shape is private. */
-  entries: JournalEntry[];
+  entries: unknown[];
   events: RunEvent[];
   /** For a fork, the run that it started from, if that is still stored. It has the actions of the reused work. */
   origin?: Recording;

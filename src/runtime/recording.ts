@@ -6,6 +6,7 @@ import { Core } from './core/core.js';
 import type { Entry } from './core/entry.js';
 import { RECORDING_FORMAT, RECORDING_VERSION, type Recording } from './export-run.js';
 import { migrateEntries } from './store/read-journal.js';
+import type { JournalEntry } from './store/store.js';
 
 /** A recording that replays, with its entries in today's format. */
 export interface CheckedRecording extends Omit<Recording, 'entries' | 'origin'> {
@@ -37,7 +38,7 @@ export function readRecording(value: unknown, name: string): CheckedRecording {
   const origin = given && readRecording(given, `${name} has an origin that`);
   const core = new Core().start();
   try {
-    const entries = migrateEntries(recording.entries, recording.run);
+    const entries = migrateEntries(recording.entries as JournalEntry[], recording.run);
     for (const entry of entries) core.apply(entry);
     const { status } = recording.run;
     const hasEnded = status !== 'running' && status !== 'waiting';

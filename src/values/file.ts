@@ -55,6 +55,7 @@ export function file(
   return { type: 'file', mediaType, ...(filename ? { filename } : {}), data: toBase64(view) };
 }
 
+/** Whether a value, such as an attachment, was made by {@link file}. */
 export function isFile(value: unknown): value is FileValue {
   return isRecord(value) && value.type === 'file' && fileSchema.safeParse(value).success;
 }

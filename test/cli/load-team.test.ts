@@ -1,3 +1,6 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from './project.js';
 
@@ -52,4 +55,17 @@ test.each([
   const { code, stderr } = await project({ 'team.ts': source }).signalbox('run', 'team.ts', 'Greet');
   expect(stderr).toMatch(message);
   expect(code).toBe(2);
+});
+
+test('a library that the store has loaded already still has its default export', async () => {
+  const libsql = dirname(createRequire(import.meta.url).resolve('libsql'));
+  const { json, path } = project({
+    'team.ts': `import Database from 'libsql';
+import { createTeam } from 'xstate-signalbox';
+export default ${team(`new Database(':memory:').open`)};`,
+  });
+  mkdirSync(path('node_modules'));
+  symlinkSync(libsql, path('node_modules/libsql'));
+  const { runId } = await json('run', 'team.ts', 'Open it');
+  expect(await json('fork', runId)).toMatchObject({ output: true });
 });

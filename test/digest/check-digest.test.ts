@@ -377,3 +377,18 @@ describe('a digest without the shape is malformed', () => {
 test('a missing ticket is the mistake of the caller', () => {
   expect(() => checkDigest(good, {})).toThrow(expect.objectContaining({ code: 'invalid-options' }));
 });
+
+test.each(['One sentence for the customer', 'A JSON object'])(
+  'a forwarded ticket is an echo, though its deliverable is "%s"',
+  (deliverable) => {
+    const ticket = 'I paid twice for order 1142';
+    const digest = {
+      problemStatement: ticket,
+      acceptanceCriteria: [ticket],
+      recalledContext: '',
+      decisions: [],
+      handoff: { to: 'billing', deliverable },
+    };
+    expect(checkDigest(digest, { ticket }).rejections).toMatchObject([{ code: 'echo' }]);
+  },
+);

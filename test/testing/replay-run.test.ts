@@ -146,6 +146,16 @@ test("with verify real, the stored digest's criteria judge a new specialist", as
   ]);
 });
 
+test('a criterion that is newly unmet is worse, though a later pass meets it', async () => {
+  const verify = ({ output }) => ({ unmet: output === 'good' ? [] : ['Is good'] });
+  const recording = await record(teamOf({ a: () => 'good' }, { verify, digest: inRounds }));
+  const a = vi.fn(() => 'good').mockReturnValueOnce('bad');
+  const { outcome, worse } = await replayRun(teamOf({ a }, { verify, digest: inRounds }), recording, {
+    real: 'all',
+  });
+  expect([outcome.status, worse]).toEqual(['completed', ['"a" no longer meets: Is good']]);
+});
+
 test('a real digest shows as a changed digest, and work that the recording lacks fails', async () => {
   const recording = await record(teamOf({ a: () => 1 }));
   const team = teamOf(

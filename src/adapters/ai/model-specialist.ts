@@ -11,14 +11,17 @@ import { toFormat } from './request-json.js';
 import { runLoop } from './run-loop.js';
 import type { ToolApproval } from './tool-approval.js';
 
+type AnyTools = ToolSet | Record<string, { inputSchema: unknown }>;
+
 /** What {@link modelSpecialist} takes. */
-export interface ModelSpecialistOptions<Output = string> extends ModelOptions {
+export interface ModelSpecialistOptions<Output = string, Tools extends AnyTools = AnyTools>
+  extends ModelOptions {
   /** What it is for. The coordinator chooses by it, and the model is told it as its role. */
   description: string;
   /** AI SDK tools, an MCP client's among them. One with `needsApproval` asks a person first. */
-  tools?: ToolSet | Record<string, { inputSchema: unknown }>;
+  tools?: Tools;
   /** Approves, denies or asks about calls, as in AI SDK 7. It comes before a tool's `needsApproval`. */
-  toolApproval?: ToolApproval;
+  toolApproval?: NoInfer<ToolApproval<Tools>>;
   /**
    * A context for each tool that it names, as in AI SDK 7.
    * @default the run's `context`
@@ -72,15 +75,15 @@ const ownFields = {
  *   tools: { refund: tool({ inputSchema: z.object({ order: z.int() }), needsApproval: true, execute: refund }) },
  * });
  */
-export function modelSpecialist<Output = string>(
-  options: ModelSpecialistOptions<Output>,
+export function modelSpecialist<Output = string, Tools extends AnyTools = AnyTools>(
+  options: ModelSpecialistOptions<Output, Tools>,
 ): Specialist<NoInfer<Output>> {
   const models = chooseModels(options, 'modelSpecialist', ownFields);
   const { description, outputSchema, maxSteps = DEFAULT_MAX_STEPS, timeoutMs, maxRetries } = options;
   // A tool typed by another release of the SDK's packages is no `ToolSet` to the compiler, yet runs the same.
   const tools = (options.tools ?? {}) as ToolSet;
   const { toolApproval, toolsContext, contextWindow } = options;
-  const toolSettings = { tools, toolApproval, toolsContext };
+  const toolSettings = { tools, toolApproval: toolApproval as ToolApproval | undefined, toolsContext };
   checkTools(toolSettings);
 
   const execute = async (args: ExecuteArgs) => {

@@ -1,4 +1,4 @@
-import type { ModelMessage } from 'ai';
+import type { FlexibleSchema, ModelMessage } from 'ai';
 import type { Awaitable } from '../../runtime/functions.js';
 import { SignalboxError } from '../../values/error.js';
 import { isRecord } from '../../values/json.js';
@@ -10,7 +10,7 @@ type Status = (typeof STATUSES)[number];
 /** Whether a call may run. `user-approval` asks a person. */
 export type ApprovalStatus = Status | { type: Status; reason?: string } | undefined;
 
-interface ApprovalFunctions {
+interface ApprovalFunctions<Input = unknown> {
   // As methods, these also accept a function that names the types of its own tool's input and context.
   forAll(options: {
     toolCall: { toolCallId: string; toolName: string; input: unknown };
@@ -20,14 +20,17 @@ interface ApprovalFunctions {
     messages: ModelMessage[];
   }): Awaitable<ApprovalStatus>;
   forOne(
-    input: unknown,
+    input: Input,
     options: { toolCallId: string; messages: ModelMessage[]; toolContext: unknown; runtimeContext: unknown },
   ): Awaitable<ApprovalStatus>;
 }
 
 /** The `toolApproval` setting of AI SDK 7: one function for all tools, or a status or function for each. */
-export type ToolApproval =
-  ApprovalFunctions['forAll'] | Record<string, ApprovalStatus | ApprovalFunctions['forOne']>;
+export type ToolApproval<Tools = Record<string, unknown>> =
+  | ApprovalFunctions['forAll']
+  | { [Name in keyof Tools]?: ApprovalStatus | ApprovalFunctions<InputOf<Tools[Name]>>['forOne'] };
+
+type InputOf<Tool> = Tool extends { inputSchema: FlexibleSchema<infer Input> } ? Input : unknown;
 
 export function isApprovalStatus(value: unknown): value is ApprovalStatus {
   const type = isRecord(value) ? value.type : (value ?? 'not-applicable');

@@ -3,16 +3,14 @@ import { join } from 'node:path';
 import type { Team } from '../../runtime/create-team.js';
 import type { Recording } from '../../runtime/export-run.js';
 import { readRecording } from '../../runtime/recording.js';
-import { definitionOf } from '../../runtime/team-definition.js';
 import { type ReplayOptions, replayRun } from '../../testing/replay/replay-run.js';
-import { COORDINATOR_FUNCTIONS, specialistNames } from '../../testing/replay/replay-team.js';
 import { SignalboxError } from '../../values/error.js';
 import { defineCommand, usageError } from '../command.js';
 import { readJsonFile } from '../input/read-json.js';
 import { isScript, loadTeam } from '../load-team.js';
 import { printJson, printStyled, reserveStdout } from '../print.js';
 import { describeReplay, describeReplays } from '../replaying/describe-replay.js';
-import { judgeReplay, type Verdict } from '../replaying/judge-replay.js';
+import { judgeReplay, type Verdict } from '../replaying/verdict.js';
 
 export const replay = defineCommand({
   usage: 'replay TEAM_FILE RECORDINGS',
@@ -41,7 +39,7 @@ Exits with 1 if a run got worse: a worse status or result, a newly unmet criteri
     // Every file is checked before the first model is paid.
     for (const file of files) await loadRecording(file, team);
 
-    const options = { real: readReal(flags.real, team), live: flags.live };
+    const options = { real: readReal(flags.real), live: flags.live };
     const verdicts: Verdict[] = [];
     for (const file of files) {
       const verdict = await replayFile(file, team, options, flags.strict === true);
@@ -73,8 +71,8 @@ async function loadRecording(file: string, team: Team): Promise<Recording> {
   return value as Recording;
 }
 
-function readReal(given: string[] | undefined, team: Team): string[] {
-  if (!given) return [...COORDINATOR_FUNCTIONS, ...specialistNames(definitionOf(team))];
+function readReal(given: string[] | undefined): ReplayOptions['real'] {
+  if (!given || given.join() === 'all') return 'all';
   return given.join() === 'none' ? [] : given.flatMap((list) => list.split(',').map((name) => name.trim()));
 }
 

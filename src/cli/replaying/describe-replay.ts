@@ -1,9 +1,10 @@
 import { diffLines } from 'diff';
 import type { Change, Difference } from '../../testing/replay/compare-runs.js';
 import { addUsage, NO_USAGE, type Usage } from '../../values/usage.js';
+import { describeQuestion } from '../view/describe-outcome.js';
 import { describeValue } from '../view/describe-value.js';
 import { count, dotted, formatUsage, indent, line, paint } from '../view/style.js';
-import { hasNewOutput, type Verdict } from './judge-replay.js';
+import { hasNewOutput, type Verdict } from './verdict.js';
 
 const MAX_DIFF_LINES = 12;
 const MAX_LINE_LENGTH = 300;
@@ -18,12 +19,17 @@ export function describeReplay(verdict: Verdict): string[] {
         : paint.green('same   ');
   const status =
     before && after && (before.status === after.status ? after.status : `${before.status} → ${after.status}`);
-  const facts = dotted(status, after && describeCost({ before: before?.usage, after: after.usage }));
+  const facts = dotted(
+    status,
+    after && describeCost({ before: before?.usage, after: after.usage }),
+    verdict.reusedWork && 'the recorded fork had reused work at no cost',
+  );
   return [
     `${mark}  ${paint.bold(line(file))}  ${paint.dim(facts)}`.trimEnd(),
     ...indent([
       ...worse.map((loss) => `${paint.red('✗')} ${line(loss)}`),
       ...(worse.length > 0 && after?.reason ? [paint.dim(line(after.reason.message, MAX_LINE_LENGTH))] : []),
+      ...(after?.questions ?? []).flatMap(describeQuestion),
       ...changes.flatMap(describeChange),
       ...(before && after && hasNewOutput(before, after)
         ? ["the run's output", ...indent(describeDifference({ before: before.output, after: after.output }))]

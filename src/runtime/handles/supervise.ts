@@ -2,8 +2,10 @@ import * as z from 'zod/mini';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import type { AnyTeam } from '../create-team.js';
+import type { Awaitable } from '../functions.js';
 import { prepareResume } from '../prepare-run.js';
 import { aFunction, count } from '../run-options.js';
+import type { Specialist } from '../specialist.js';
 import { HeldRuns } from '../store/held-runs.js';
 import { requireMember } from '../store/require-member.js';
 import type { RunSummary } from '../store/store.js';
@@ -12,12 +14,12 @@ import { localDriver } from './local-driver.js';
 import { logRecoveryError, Recovery } from './recovery.js';
 
 /** How to supervise. */
-export interface SuperviseOptions {
+export interface SuperviseOptions<Context = unknown> {
   /**
    * Makes the `context` for a run that is resumed. It may be async.
    * @default the team's own `context`
    */
-  context?(run: RunSummary): unknown;
+  context?(run: RunSummary): Awaitable<Context>;
   /**
    * How many resumed runs may be in progress at once.
    * @default 32
@@ -29,6 +31,14 @@ export interface SuperviseOptions {
    */
   onError?(error: unknown, run?: RunSummary): unknown;
 }
+
+/** The `context` that all of these teams need. */
+export type SharedContext<Teams extends AnyTeam> =
+  ReturnType<Teams['asSpecialist']> extends Specialist<unknown, infer Context>
+    ? [Context] extends [never]
+      ? unknown
+      : Context
+    : unknown;
 
 /** Resumes stalled runs until it is drained. */
 export interface Supervisor {
@@ -57,10 +67,13 @@ export const drainSchema = z.strictObject({ timeoutMs: z.optional(z.number().che
  * const supervisor = supervise(team, { context: ({ scope }) => ({ db, userId: scope }) });
  * process.on('SIGTERM', () => supervisor.drain({ timeoutMs: 20_000 }));
  */
-export function supervise(teams: AnyTeam | readonly AnyTeam[], options: SuperviseOptions = {}): Supervisor {
+export function supervise<Teams extends AnyTeam>(
+  teams: Teams | readonly Teams[],
+  options: SuperviseOptions<NoInfer<SharedContext<Teams>>> = {},
+): Supervisor {
   const checked = requireShape(optionsSchema, options, 'supervise options', 'invalid-options');
   const { context, concurrency = RECOVERY_CONCURRENCY, onError = logRecoveryError } = checked;
-  const supervised = [teams].flat().map(definitionOf);
+  const supervised = [teams as AnyTeam | readonly AnyTeam[]].flat().map(definitionOf);
   if (supervised.length === 0)
     throw new SignalboxError('invalid-options', 'supervise needs at least one team.');
   for (const { store } of supervised) requireMember(store.journal.search, 'journal.search', 'supervise');

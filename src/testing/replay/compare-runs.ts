@@ -21,6 +21,7 @@ export interface Change {
   digest?: Difference<Digest>;
   output?: Difference<unknown>;
   confidence?: Difference<Confidence>;
+  /** In any of its passes, so that a later pass cannot hide a criterion that is newly unmet. */
   unmet?: Difference<string[]>;
   /** Its steps and tool calls, by name and input. Their order does not count. */
   actions?: Difference<Pick<Action, 'name' | 'input'>[]>;
@@ -53,8 +54,10 @@ function resultsByPath(events: RunEvent[]): Map<string, Result> {
   for (const event of events) {
     if (event.type !== 'delegation.finished' && event.type !== 'delegation.reused') continue;
     const place = JSON.stringify(event.path);
+    const unmet = [...new Set([results.get(place), event.result].flatMap((pass) => pass?.unmet ?? []))];
     results.set(place, {
       ...event.result,
+      ...(unmet.length > 0 && { unmet }),
       usage: addUsage(results.get(place)?.usage ?? NO_USAGE, event.result.usage),
     });
   }

@@ -2,13 +2,13 @@ import * as z from 'zod/mini';
 import type { Outcome } from '../../machines/outcome.js';
 import type { RunEvent } from '../../machines/run-event.js';
 import type { Team } from '../../runtime/create-team.js';
-import type { Recording } from '../../runtime/export-run.js';
 import { readRecording } from '../../runtime/recording.js';
 import { requireTeam } from '../../runtime/store/read-journal.js';
 import { definitionOf } from '../../runtime/team-definition.js';
 import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { type Change, compareRuns } from './compare-runs.js';
+import { findRegressions } from './find-regressions.js';
 import { readRecorded } from './read-recorded.js';
 import { COORDINATOR_FUNCTIONS, specialistNames } from './replay-team.js';
 import { Replayer } from './replayer.js';
@@ -18,9 +18,9 @@ export interface ReplayOptions<Context = unknown> {
   /**
    * The names of specialists, and any of `digest`, `verify`, `arbitrate`, `synthesize` and `policy`. A name counts at
    * every depth, and a nested team's name covers all of it. The rest answer from the recording.
-   * @default []
+   * @default [], which calls nothing
    */
-  real?: readonly string[];
+  real?: readonly string[] | 'all';
   /**
    * Runs an action that the recording lacks, in place of rejecting with `unrecorded-action`.
    * @default false
@@ -36,10 +36,12 @@ export interface Replay<TeamOutcome = Outcome> {
   events: RunEvent<TeamOutcome>[];
   /** One for each delegation that differs from the recording. */
   changes: Change[];
+  /** Each way in which the run got worse, as a sentence. Other words alone are not worse. */
+  worse: string[];
 }
 
 const optionsSchema = z.strictObject({
-  real: z.optional(z.array(z.string())),
+  real: z.optional(z.union([z.array(z.string()), z.literal('all')], "must be a list of names, or 'all'")),
   live: z.optional(z.boolean()),
   context: z.optional(z.unknown()),
 });
@@ -51,21 +53,22 @@ const optionsSchema = z.strictObject({
  *
  * @example
  * const recording = JSON.parse(await readFile('test/recordings/double-charge.json', 'utf8'));
- * const { outcome, changes } = await replayRun(team, recording, { real: ['billing', 'verify'] });
- * expect(changes.filter(({ unmet }) => unmet?.after)).toEqual([]);
+ * const { worse } = await replayRun(team, recording, { real: ['billing', 'verify'] });
+ * expect(worse).toEqual([]);
  */
 export async function replayRun<Output, TeamResult, Context>(
   team: Team<Output, TeamResult, Context>,
-  recording: Recording,
+  recording: unknown,
   options: ReplayOptions<Context> = {},
 ): Promise<Replay<Outcome<Output, TeamResult>>> {
   const definition = definitionOf(team);
   const {
-    real = [],
+    real: given = [],
     live = false,
     context = definition.defaults.context,
   } = requireShape(optionsSchema, options, 'replay options', 'invalid-options');
   const names = [...COORDINATOR_FUNCTIONS, ...specialistNames(definition)];
+  const real = given === 'all' ? names : given;
   const unknown = real.find((name) => !names.includes(name));
   if (unknown !== undefined)
     throw new SignalboxError(
@@ -78,7 +81,8 @@ export async function replayRun<Output, TeamResult, Context>(
   const replayer = new Replayer(definition, readRecorded(definition, checked), { real, live, context });
   const outcome = await replayer.run();
   const { events } = replayer;
-  return { outcome, events, changes: compareRuns(checked.events, events) } as Replay<
-    Outcome<Output, TeamResult>
-  >;
+  const changes = compareRuns(checked.events, events);
+  const { status } = checked.run;
+  const worse = findRegressions(status === 'running' ? undefined : status, outcome.status, changes);
+  return { outcome, events, changes, worse } as Replay<Outcome<Output, TeamResult>>;
 }

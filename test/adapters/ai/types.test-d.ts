@@ -1,5 +1,6 @@
+import { tool } from 'ai';
 import { expectTypeOf } from 'vitest';
-import { createTeam, type ExecuteArgs, type Json, specialist } from 'xstate-signalbox';
+import { createTeam, type ExecuteArgs, type Json, specialist, supervise } from 'xstate-signalbox';
 import { modelCoordinator, modelJudge, modelSpecialist } from 'xstate-signalbox/ai';
 import { telemetry } from 'xstate-signalbox/otel';
 import { z } from 'zod';
@@ -34,3 +35,17 @@ const typed = await createTeam({
   specialists: {},
 }).run('Ship?');
 if (typed.status === 'completed') expectTypeOf(typed.output).toEqualTypeOf<{ ship: boolean }>();
+
+// An approval rule knows its tool's input, and a supervisor knows its team's context.
+const tools = { pay: tool({ inputSchema: z.object({ cents: z.int() }), execute: ({ cents }) => cents }) };
+modelSpecialist({
+  model,
+  description: 'Pays',
+  tools,
+  toolApproval: { pay: ({ cents }) => (cents > 100 ? 'user-approval' : 'approved') },
+});
+// @ts-expect-error The input has no amount.
+modelSpecialist({ model, description: 'Pays', tools, toolApproval: { pay: ({ amount }) => amount } });
+supervise([team], { context: ({ scope }) => ({ user: scope }) });
+// @ts-expect-error The greeter needs a user.
+supervise(team, { context: ({ scope }) => ({ name: scope }) });
