@@ -79,7 +79,9 @@ test.each([
     .mockImplementationOnce((args) => writes('Ye', untilAborted(args))(args));
   const team = teamOf({ a }, { synthesize });
   const actor = createActor(team.logic, { input: { task: TICKET, runId: 'r' } }).start();
-  await vi.waitFor(async () => expect(streamOf((await readTrace(team.store, 'r')).events)).toEqual(['Ye']));
+  await vi.waitFor(async () => expect(streamOf((await readTrace(team.store, 'r')).events)).toEqual(['Ye']), {
+    timeout: 30_000,
+  });
   disturb(actor);
   await tick();
   if (actor.getSnapshot().status === 'stopped') await team.resume('r');

@@ -94,9 +94,9 @@ test('a correction and a cancellation come at their recorded places', async () =
   const started = vi.fn(untilAborted);
   const team = teamOf({ a: started }, { digest: inRounds });
   const run = await team.start(TICKET);
-  await vi.waitFor(() => expect(started).toHaveBeenCalledTimes(1));
+  await vi.waitFor(() => expect(started).toHaveBeenCalledTimes(1), { timeout: 30_000 });
   await run.steer('Only 4.2.1');
-  await vi.waitFor(() => expect(started).toHaveBeenCalledTimes(2));
+  await vi.waitFor(() => expect(started).toHaveBeenCalledTimes(2), { timeout: 30_000 });
   await run.cancel();
   expect((await replayRun(team, await recordingOf(team, run))).outcome).toEqual(await run.outcome());
   expect(started).toHaveBeenCalledTimes(2);

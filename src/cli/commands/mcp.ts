@@ -1,6 +1,7 @@
 import { loadSdk, loadStdio } from '../../adapters/mcp/load-sdk.js';
 import { readOptions } from '../../adapters/mcp/options.js';
 import { registerTeam } from '../../adapters/mcp/register-team.js';
+import { DRAIN_TIMEOUT_MS } from '../../runtime/handles/supervise.js';
 import { HeldRuns } from '../../runtime/store/held-runs.js';
 import { definitionOf } from '../../runtime/team-definition.js';
 import { defineCommand, readNumber, usageError } from '../command.js';
@@ -11,8 +12,6 @@ import { DEFAULT_SCOPE, storeFlag, withStore } from '../open-store.js';
 import { warn } from '../print.js';
 import { openChannel, relayToChild } from '../protocol-channel.js';
 import { untilInterrupted } from '../until-interrupted.js';
-
-const DRAIN_TIMEOUT_MS = 20_000;
 
 export const mcp = defineCommand({
   usage: 'mcp TEAM_FILE',

@@ -6,6 +6,7 @@ import { type ForkOptions, prepareFork } from '../../runtime/fork/prepare-fork.j
 import { localDriver } from '../../runtime/handles/local-driver.js';
 import { attachRun, type RunHandle } from '../../runtime/handles/run-handle.js';
 import { isLocked, type RunDriver } from '../../runtime/handles/send-command.js';
+import { DRAIN_TIMEOUT_MS } from '../../runtime/handles/supervise.js';
 import { type PreparedRun, prepareResume, prepareRun } from '../../runtime/prepare-run.js';
 import type { RunOptions } from '../../runtime/run-options.js';
 import { HeldRuns } from '../../runtime/store/held-runs.js';
@@ -14,8 +15,6 @@ import { definitionOf, type TeamDefinition } from '../../runtime/team-definition
 import { SignalboxError } from '../../values/error.js';
 import { explainMissingPeer } from '../../values/optional-peer.js';
 import { useStore } from '../load-team.js';
-
-export const DRAIN_TIMEOUT_MS = 20_000;
 
 /** Drives a team's runs for the command: in this process, or on Temporal. */
 export interface Runner extends Pick<Team, 'run' | 'resume'> {

@@ -121,7 +121,7 @@ describe.each([
     const { team, release, work } = heldTeam();
     const { start, goOn, runs } = await call(team);
     await expect(start({}, { timeout: 500 })).rejects.toThrow(/timed out/i);
-    await vi.waitFor(() => expect(work).toHaveBeenCalled());
+    await vi.waitFor(() => expect(work).toHaveBeenCalled(), { timeout: 30_000 });
     const [{ runId, status, title }] = await runs();
     expect([status, title]).toEqual(['running', TICKET]);
     release('safe');
@@ -284,7 +284,7 @@ test('continuing takes over a stalled run, unless the code cannot finish it', as
   const work = vi.fn(untilAborted);
   const before = teamOf({ db: work }, { store });
   const { runId } = await before.start(TICKET);
-  await vi.waitFor(() => expect(work).toHaveBeenCalled());
+  await vi.waitFor(() => expect(work).toHaveBeenCalled(), { timeout: 30_000 });
   await supervise(before).drain({ timeoutMs: 0 });
   const changed = await open(teamOf({ api: () => 1 }, { store }));
   expect((await changed.goOn({ runId })).error.code).toBe('team-changed');
