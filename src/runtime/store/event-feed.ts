@@ -7,7 +7,7 @@ import { onAbort } from '../on-abort.js';
 import { nameOfRun } from './held-runs.js';
 import { runNotFound, throwStoreFailure } from './read-journal.js';
 import { requireMember } from './require-member.js';
-import type { EventCursor, Journal, RunStatus, RunUpdate, Store } from './store.js';
+import type { EventCursor, RunStatus, RunUpdate, Store } from './store.js';
 
 const POLL_MS = 200;
 /** How long the store may fail before its followers hear of it. */
@@ -52,7 +52,7 @@ const byStore = new WeakMap<Store, EventFeed>();
  * store does not grow with their number. A run that this process drives hands its events over directly.
  */
 export class EventFeed {
-  readonly #journal: Journal;
+  readonly #store: Store;
   readonly #followed = new Map<string, { run: RunKey; followers: Set<Follower> }>();
   /** For each run that this process drives, the last stored event that it has published. */
   readonly #published = new Map<string, number>();
@@ -63,12 +63,12 @@ export class EventFeed {
   #failingSince: number | undefined;
 
   static of(store: Store): EventFeed {
-    if (!byStore.has(store)) byStore.set(store, new EventFeed(store.journal));
+    if (!byStore.has(store)) byStore.set(store, new EventFeed(store));
     return byStore.get(store) as EventFeed;
   }
 
-  private constructor(journal: Journal) {
-    this.#journal = journal;
+  private constructor(store: Store) {
+    this.#store = store;
   }
 
   /** The events past `afterSeq`, until the run ends, or waits unless `pastWaits`. An abort ends the iteration. */
@@ -76,7 +76,7 @@ export class EventFeed {
     { scope, runId, afterSeq }: EventCursor,
     { abortSignal, pastWaits = false }: { abortSignal?: AbortSignal; pastWaits?: boolean } = {},
   ): AsyncGenerator<RunEvent, void> {
-    requireMember(this.#journal.poll, 'journal.poll', 'Following a run');
+    requireMember(this.#store.journal.poll, 'journal.poll', 'Following a run');
     const name = nameOfRun({ scope, runId });
     const follower = new Follower(afterSeq, pastWaits);
     const followed = this.#followed.get(name) ?? { run: { scope, runId }, followers: new Set() };
@@ -145,7 +145,7 @@ export class EventFeed {
       const updates =
         asked.length === 0
           ? []
-          : await this.#journal.poll?.(asked.map(({ cursor }) => cursor)).catch(throwStoreFailure);
+          : await this.#store.journal.poll?.(asked.map(({ cursor }) => cursor)).catch(throwStoreFailure);
       const byName = new Map(updates?.map((update) => [nameOfRun(update), update]));
       for (const { name, cursor, behind, early } of asked)
         for (const [index, follower] of behind.entries())

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { sqliteStore } from 'xstate-signalbox/sqlite';
 import { TICKET, teamOf } from '../../teams.js';
@@ -14,7 +15,13 @@ async function inspect(made, ...args) {
   const url = new URL(/http:\S+/.exec(printed)[0]);
   const listRuns = async () =>
     (await (await fetch(new URL(`/api/runs${url.search}`, url))).json()).map(({ runId }) => runId);
-  return { ...command, url, listRuns };
+  const post = (name, body) =>
+    fetch(new URL(`/api/${name}${url.search}`, url), {
+      method: 'POST',
+      headers: { origin: url.origin, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
+  return { ...command, url, listRuns, post };
 }
 
 test('it serves the stored runs at the address that it prints, until Ctrl-C', async () => {
@@ -61,14 +68,10 @@ test('with --team it starts runs that other commands go on with, and Ctrl-C hand
     return existsSync('resumed') ? 'read' : step('stay', forever);
   } }`;
   const made = project({ 'team.ts': teamFile(works) });
-  const { url, child, ended, until } = await inspect(made, '--team', 'team.ts');
+  const { url, post, child, ended, until } = await inspect(made, '--team', 'team.ts');
   const team = await (await fetch(new URL(`/api/team${url.search}`, url))).json();
   expect(team).toMatchObject({ name: 'release-check', scope: 'local', specialists: ['reader'] });
-  const started = await fetch(new URL(`/api/start${url.search}`, url), {
-    method: 'POST',
-    headers: { origin: url.origin, 'content-type': 'application/json' },
-    body: JSON.stringify({ task: { ticket: TICKET }, scope: 'acme' }),
-  });
+  const started = await post('start', { task: { ticket: TICKET }, scope: 'acme' });
   const { runId } = await started.json();
 
   child.kill('SIGINT');
@@ -77,4 +80,17 @@ test('with --team it starts runs that other commands go on with, and Ctrl-C hand
   expect(await ended).toMatchObject({ code: 0, stderr: '' });
   made.write('resumed', '');
   expect(await made.json('resume', runId)).toMatchObject({ status: 'completed', output: { reader: 'read' } });
+});
+
+test('with --team it still takes answers after the store has been replaced', async () => {
+  const made = project({ 'team.ts': teamFile(`{ reader: ({ ask }) => ask('go', { text: 'Go on?' }) }`) });
+  const { post, listRuns } = await inspect(made, '--team', 'team.ts');
+  const first = await (await post('start', { task: { ticket: TICKET }, scope: '' })).json();
+  expect((await post('cancel', first)).status).toBe(200);
+
+  renameSync(made.path('.signalbox'), made.path('old'));
+  const { runId } = await made.json('run', 'team.ts', TICKET);
+  await vi.waitFor(async () => expect(await listRuns()).toEqual([runId]), 30_000);
+  const reply = await post('answer', { runId, scope: 'local', id: 'q1', answer: 'yes' });
+  expect([reply.status, await reply.text()]).toEqual([200, 'null']);
 });
