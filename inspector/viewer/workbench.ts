@@ -35,7 +35,8 @@ const startSchema = z.strictObject({
     attachments: z.optional(z.record(z.string(), z.unknown())),
     constraints: z.optional(z.array(z.string())),
   }),
-  scope: z.string(),
+  // The run options would check this, but it reaches the run as the team's default.
+  scope: z.string().check(z.maxLength(256)),
   thread: z.optional(z.string()),
   route: z.optional(z.enum(ROUTES)),
 });

@@ -32,6 +32,7 @@ test.each([
   ['another method', START, { method: 'PUT' }, 405],
   ['a body that is not JSON', '{"task"', {}, 400],
   ['a field that it does not know', { ...START, maxRoute: 'deep' }, {}, 400],
+  ['a scope too long to be listed', { ...START, scope: 'x'.repeat(257) }, {}, 400],
   ['an empty ticket', { task: { ticket: ' ' }, scope: '' }, {}, 400],
   [
     'a body past 16 MB',
