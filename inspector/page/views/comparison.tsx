@@ -7,6 +7,7 @@ import { useRun } from '../hooks/use-run.js';
 import { type Compared, changedFields, compareRuns, resultOf } from '../model/compare-runs.js';
 import { directionOf, revealOverrides } from '../model/direction.js';
 import { formatDuration, formatUsage, formatValue } from '../model/format.js';
+import { workingTime } from '../model/place-steps.js';
 import { statusOf, type Work } from '../model/read-lanes.js';
 import { isOpen, type Run, readRun } from '../model/read-run.js';
 import { Fold, Section, Status, Tag, Text, Value } from './parts.js';
@@ -69,14 +70,14 @@ export const Comparison = memo(({ fork, originId }: { fork: Run; originId: strin
   );
 });
 
-function Head({ run: { summary, usage }, children }: { run: Run; children: ReactNode }) {
+function Head({ run: { summary, events, usage }, children }: { run: Run; children: ReactNode }) {
   return (
     <div>
       <strong>{children}</strong>
       <p className="facts">
         <Status status={statusOfRun(summary)} />
         <span>{formatUsage(usage)}</span>
-        <span>{formatDuration(summary.updatedAt - summary.createdAt)}</span>
+        <span>{formatDuration(workingTime(events))} at work</span>
       </p>
     </div>
   );

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readTrace } from 'xstate-signalbox';
 import { findState } from '../../../inspector/page/model/find-state.js';
-import { placeSteps } from '../../../inspector/page/model/place-steps.js';
+import { placeSteps, workingTime } from '../../../inspector/page/model/place-steps.js';
 import { laneKey, statusOf } from '../../../inspector/page/model/read-lanes.js';
 import { readRun, statusWithin } from '../../../inspector/page/model/read-run.js';
 import { brief, TICKET, teamOf } from '../../teams.js';
@@ -137,4 +137,16 @@ test('a wait takes no room on the timeline, and a run that took no time is still
   expect(placeSteps(events(['run.started', 5], ['phase.changed', 5], ['run.finished', 5]), 'time')).toEqual([
     0, 0.5, 1,
   ]);
+});
+
+test('the time that a fork is compared by leaves out a wait for a person and a restart', () => {
+  const events = [
+    { type: 'run.started', at: 1000 },
+    { type: 'run.waiting', at: 1040 },
+    { type: 'question.answered', at: 90_000 },
+    { type: 'phase.changed', at: 90_020 },
+    { type: 'run.resumed', at: 500_000 },
+    { type: 'run.finished', at: 500_005 },
+  ];
+  expect(workingTime(events)).toBe(65);
 });
