@@ -10,7 +10,7 @@ export { assertSignalsStayInAudience } from './invariants/signals-in-audience.js
 export { type ManualClock, manualClock } from './manual-clock.js';
 export { type CoordinationPath, coordinationPaths } from './paths/coordination-paths.js';
 export type { PathRun } from './paths/run-path.js';
-export type { Change, Difference } from './replay/compare-runs.js';
+export type { Change } from './replay/compare-runs.js';
 export { type Replay, type ReplayOptions, replayRun } from './replay/replay-run.js';
 export type { RealFunction, ScriptOptions } from './script/scripted-team.js';
 export {
