@@ -95,7 +95,7 @@ export interface Commit {
 export interface Committed {
   /** The lease to go on with, which a retry may have changed. Once the run has ended there is none. */
   lease?: Lease;
-  /** The batch was not stored, because a workflow task that Temporal never recorded has stored another in its place. */
+  /** A workflow task that Temporal never recorded has stored entries that the workflow does not know. */
   isBehind?: true;
 }
 

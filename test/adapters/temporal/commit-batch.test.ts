@@ -86,6 +86,16 @@ describe('after a workflow task that stored batches and was then lost', () => {
     expect(await typesIn(journal)).toEqual(['start']);
   });
 
+  test('a repeat of a batch is behind if that task went on to end the run', async () => {
+    const { journal } = memoryStore();
+    const { lease } = await commitBatch(journal, commitOf('start', 0), 1);
+    await commitBatch(journal, commitOf('done', 1, lease), 1);
+    await commitBatch(journal, commitOf('stop', 2, lease, { status: 'completed' }), 1);
+    await journal.release(lease);
+
+    expect(await commitBatch(journal, commitOf('done', 1, lease), 1)).toEqual({ lease, isBehind: true });
+  });
+
   test.each([
     ['still holds the lease', () => {}],
     ['gave the lease back', (journal, lease) => journal.release(lease)],

@@ -33,10 +33,13 @@ async function appendUnlessBehind(journal: Journal, lease: Lease, batch: Batch):
   } catch (error) {
     if (!isLocked(error) || batch.position === undefined) throw error;
     const since = (await journal.readEntries(lease)).slice(batch.position);
-    if (startsWith(since, batch)) return { lease: await appendAgain(journal, lease, batch) };
     // Any other holder begins with a `resume`.
-    if (since.length === 0 || countResumes(since) > countResumes(batch.entries)) throw error;
-    return { lease, isBehind: true };
+    const isOurs = since.length > 0 && countResumes(since) <= countResumes(batch.entries);
+    const isStored = startsWith(since, batch);
+    // A lost task may have stored this very batch and gone on, even to the end of the run.
+    if (isOurs && (!isStored || since.length > batch.entries.length)) return { lease, isBehind: true };
+    if (!isStored) throw error;
+    return { lease: await appendAgain(journal, lease, batch) };
   }
 }
 
