@@ -23,7 +23,7 @@ const ROLES = {
   planning: 'Works out durations, days and head counts',
 };
 const INSTRUCTIONS = 'Keep an answer short, and end it with the number that was asked for.';
-const TASKS_AT_ONCE = 4;
+const TASKS_AT_ONCE = 2;
 
 interface Task {
   /** Who should get the ticket. */
@@ -88,9 +88,10 @@ async function delegate(model: Model, task: Task) {
   /** What became of each try at the first plan. */
   const tries: string[] = [];
   const digest: Coordinator['digest'] = async (args) => {
+    if (args.round === 1) tries.push('no plan');
     const plan = await coordinator.digest(args);
     const endsRun = typeof plan === 'object' && ('answer' in plan || 'cannotProceed' in plan);
-    if (args.round === 1) tries.push(endsRun ? 'no plan' : 'passed');
+    if (args.round === 1 && !endsRun) tries[tries.length - 1] = 'passed';
     return plan;
   };
   const roster = Object.entries(ROLES).map(([name, description]) => [
@@ -112,7 +113,8 @@ async function delegate(model: Model, task: Task) {
       codes.push(...new Set(event.rejections.map(({ code }) => code)));
     },
   });
-  if (reason && ['model-failed', 'model-rate-limited', 'timeout'].includes(reason.code))
+  // The provider has just answered the forwarded ticket, so a reply that broke off counts against the team.
+  if (reason && ['model-rate-limited', 'timeout'].includes(reason.code))
     throw new Error(reason.message);
   return { output, tokens: usage.totalTokens, status, tries, codes };
 }
