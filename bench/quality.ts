@@ -113,8 +113,9 @@ async function delegate(model: Model, task: Task) {
       codes.push(...new Set(event.rejections.map(({ code }) => code)));
     },
   });
-  // The provider has just answered the forwarded ticket, so a reply that broke off counts against the team.
-  if (reason && ['model-rate-limited', 'timeout'].includes(reason.code))
+  // Ollama breaks off the reply of a model that repeats itself. That is the model's fault, not the provider's.
+  const brokeOff = reason?.message.includes('without a finish reason');
+  if (reason && !brokeOff && ['model-failed', 'model-rate-limited', 'timeout'].includes(reason.code))
     throw new Error(reason.message);
   return { output, tokens: usage.totalTokens, status, tries, codes };
 }
