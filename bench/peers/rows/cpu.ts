@@ -51,6 +51,7 @@ export async function cpuRows(sizes: number[]): Promise<Row[]> {
     target: atMost(0.5, share),
   });
   const withRecall = ratio('signalbox-recall', 'signalbox');
+  const withRecallOnSqlite = ratio('signalbox-sqlite-recall', 'signalbox-sqlite');
   const shareOfMastra = ratio('signalbox-sqlite', 'mastra-sqlite');
   const pragmas = (name: Name) => cpu.durability(name) as Durability;
   const ours = pragmas('signalbox-sqlite');
@@ -77,7 +78,8 @@ export async function cpuRows(sizes: number[]): Promise<Row[]> {
     },
     {
       measure: 'CPU with recall over CPU without, on SQLite, 8',
-      signalbox: ratio('signalbox-sqlite-recall', 'signalbox-sqlite').toFixed(2),
+      signalbox: withRecallOnSqlite.toFixed(2),
+      target: atMost(1.4, withRecallOnSqlite),
     },
     {
       measure: '`journal_mode`, `synchronous`',
