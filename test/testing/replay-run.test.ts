@@ -218,6 +218,19 @@ test("an exported fork keeps its edit, and a real specialist that it reused runs
   );
 });
 
+test('a regression in an exported fork is not hidden by a new plan', async () => {
+  const options = {
+    verify: ({ output }) => ({ unmet: output === 'bad' ? ['Is good'] : [] }),
+    digest: vi.fn(inRounds),
+  };
+  const team = teamOf({ a: () => 'good' }, options);
+  const fork = await team.fork((await team.run(TICKET)).runId, { redo: ['a'] });
+  const recording = await recordingOf(team, await fork.outcome());
+  const { outcome } = await replayRun(teamOf({ a: () => 'bad' }, options), recording, { real: 'all' });
+  expect(outcome.status).toBe('partial');
+  expect(options.digest).toHaveBeenCalledOnce();
+});
+
 test('an unknown name, another team and a damaged recording are refused', async () => {
   const team = teamOf({ a: () => 1 });
   const recording = await record(team);

@@ -45,6 +45,7 @@ export function withStandIns(
     return (own && (isOwn(name) ? own.bind(team.coordinator) : standIn)) as Coordinator[Name];
   };
   const synthesize = pick('synthesize', standIns.synthesize);
+  const digest = standIns.digest(synthesize ?? (({ results }) => standingOutputs(results)));
   const member = (name: string, given: SpecialistDefinition): SpecialistDefinition => {
     const specialists = [...lineage, name];
     if (given.team) return { ...given, team: withStandIns(given.team, standIns, real, specialists) };
@@ -54,7 +55,8 @@ export function withStandIns(
   return {
     ...team,
     coordinator: {
-      digest: pick('digest', standIns.digest(synthesize ?? (({ results }) => standingOutputs(results)))),
+      // A new plan would undo the edit that a recorded fork is there to test.
+      digest: lineage.length === 0 && !standIns.hasOwnPlans ? digest : pick('digest', digest),
       verify: pick('verify', standIns.verify),
       arbitrate: pick('arbitrate', standIns.arbitrate),
       synthesize,

@@ -21,6 +21,12 @@ export class StandIns {
     this.#playback = playback;
   }
 
+  /** False for a fork that took all its plans from its origin. */
+  get hasOwnPlans(): boolean {
+    const { config, jobs } = this.#recorded;
+    return !config.fork || jobs.some(({ name, key }) => name === 'digest' && key === '');
+  }
+
   /** A real digest may give the work another id, and a further pass gets the last result again. */
   execute(specialists: string[]) {
     return async (args: ExecuteArgs): Promise<unknown> => {
