@@ -67,3 +67,10 @@ test.each(pages)('the links of %s lead somewhere', (page) => {
 test('the README lists every page', () => {
   expect(pages.slice(1).filter((page) => !read('README.md').includes(`](${page})`))).toEqual([]);
 });
+
+test('a page that gives its team.ts to the command exports the team as the default', () => {
+  const teamOf = (page) => /^```ts file=team\.ts\n([\s\S]*?)^```/m.exec(read(page))?.[1];
+  const used = pages.filter((page) => teamOf(page) && /signalbox \w+ .*team\.ts/.test(read(page)));
+  expect(used).not.toEqual([]);
+  expect(used.filter((page) => !teamOf(page).includes('export default'))).toEqual([]);
+});
