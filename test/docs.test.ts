@@ -69,7 +69,7 @@ test('the README lists every page', () => {
 });
 
 test('a page that gives its team.ts to the command exports the team as the default', () => {
-  const teamOf = (page) => /^```ts file=team\.ts\n([\s\S]*?)^```/m.exec(read(page))?.[1];
+  const teamOf = (page) => snippets.find(({ title }) => title === `${page}: team.ts`)?.code;
   const used = pages.filter((page) => teamOf(page) && /signalbox \w+ .*team\.ts/.test(read(page)));
   expect(used).not.toEqual([]);
   expect(used.filter((page) => !teamOf(page).includes('export default'))).toEqual([]);
