@@ -19,10 +19,15 @@ test('a worker that drains lets its step finish, and leaves the next step to ano
   );
   const run = await remote.start(TICKET);
   await vi.waitFor(() => expect(first).toHaveBeenCalled(), { timeout: 60_000, interval: 10 });
-  await worker.close({ timeoutMs: 60_000 });
+  await worker.drain({ timeoutMs: 60_000 });
   expect(second).not.toHaveBeenCalled();
 
   await addWorker();
   expect((await run.outcome()).output).toEqual({ a: [1, 2] });
   expect(first).toHaveBeenCalledOnce();
+});
+
+test('close works as a listener, whatever it is called with', async () => {
+  const { worker } = await serveTeam(teamOf({ a: () => 1 }, { store: cluster.store }), cluster.address);
+  await expect(Promise.resolve('SIGTERM').then(worker.close)).resolves.toBeUndefined();
 });

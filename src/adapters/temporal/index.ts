@@ -6,4 +6,4 @@ export {
   type RemoteTeam,
 } from './connect-team.js';
 export { startWorker } from './start-worker.js';
-export type { TeamWorker, TeamWorkerOptions } from './team-worker.js';
+export type { DrainableWorker, TeamWorker, TeamWorkerOptions } from './team-worker.js';

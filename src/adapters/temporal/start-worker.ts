@@ -5,7 +5,7 @@ import { requireShape } from '../../values/check-shape.js';
 import { SignalboxError } from '../../values/error.js';
 import { explainMissingPeer } from '../../values/optional-peer.js';
 import { clusterFields, defaultQueueOf, type SharedTeam, toSharedTeam } from './cluster-options.js';
-import type { TeamWorker, TeamWorkerOptions } from './team-worker.js';
+import type { DrainableWorker, TeamWorkerOptions } from './team-worker.js';
 
 const optionsSchema = z.strictObject({
   ...clusterFields,
@@ -25,7 +25,7 @@ const optionsSchema = z.strictObject({
 export async function startWorker(
   teams: AnyTeam | readonly AnyTeam[],
   options: TeamWorkerOptions,
-): Promise<TeamWorker> {
+): Promise<DrainableWorker> {
   const served = [teams].flat().map(toSharedTeam);
   const checked = requireShape(optionsSchema, options, 'worker options', 'invalid-options');
   const first = requireOneQueue(served, checked.taskQueue);

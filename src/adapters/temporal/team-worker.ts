@@ -18,9 +18,12 @@ export interface TeamWorker {
   readonly taskQueue: string;
   /** Settles when it has stopped: after `close`, on SIGINT or SIGTERM, or with the error that ended it. */
   readonly stopped: Promise<void>;
-  /**
-   * Aborts its calls, which start again on another worker with their steps, and disconnects. With `timeoutMs` it
-   * drains first: it takes no more calls, and steps that have begun get that long to finish.
-   */
-  close(options?: { timeoutMs?: number }): Promise<void>;
+  /** Aborts its calls, which start again on another worker with their steps, and disconnects. */
+  close(): Promise<void>;
+}
+
+/** What `startWorker` gives. */
+export interface DrainableWorker extends TeamWorker {
+  /** Takes no more calls, gives steps that have begun `timeoutMs` (default 20 s) to finish, and then closes. */
+  drain(options?: { timeoutMs?: number }): Promise<void>;
 }

@@ -51,7 +51,7 @@ export const worker = defineCommand({
       const interrupted = untilInterrupted();
       print(`Serving "${team.name}" on the task queue "${serving.taskQueue}" at ${address}, with ${name}.`);
       await Promise.race([interrupted, serving.stopped]);
-      await serving.close({ timeoutMs: DRAIN_TIMEOUT_MS });
+      await serving.drain({ timeoutMs: DRAIN_TIMEOUT_MS });
       return 0;
     });
   },

@@ -57,7 +57,11 @@ const optionsSchema = z.strictObject({
   concurrency: count(1),
   onError: z.optional(aFunction),
 }) as z.ZodMiniType<SuperviseOptions>;
-export const drainSchema = z.strictObject({ timeoutMs: z.optional(z.number().check(z.gte(0))) });
+const drainSchema = z.strictObject({ timeoutMs: z.optional(z.number().check(z.gte(0))) });
+
+export function readDrainTimeout(options: unknown = {}): number {
+  return requireShape(drainSchema, options, 'drain options', 'invalid-options').timeoutMs ?? DRAIN_TIMEOUT_MS;
+}
 
 /**
  * Resumes these teams' stalled runs, now and from then on. Any number of supervisors may share a store.
@@ -88,13 +92,8 @@ export function supervise<Teams extends AnyTeam>(
     onError,
   });
   return {
-    async drain(given = {}) {
-      const { timeoutMs = DRAIN_TIMEOUT_MS } = requireShape(
-        drainSchema,
-        given,
-        'drain options',
-        'invalid-options',
-      );
+    async drain(given) {
+      const timeoutMs = readDrainTimeout(given);
       const stopping = recovery.stop();
       await Promise.all(
         supervised.map(({ store, config }) => HeldRuns.of(store).drain(config.name, timeoutMs, stopping)),

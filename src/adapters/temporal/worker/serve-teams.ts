@@ -2,13 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { CallEnvironment } from '../../../runtime/calls/session.js';
 import { systemClock } from '../../../runtime/clock.js';
-import { drainSchema } from '../../../runtime/handles/supervise.js';
+import { readDrainTimeout } from '../../../runtime/handles/supervise.js';
 import { nestAround } from '../../../runtime/nest-around.js';
-import { requireShape } from '../../../values/check-shape.js';
 import { type SharedTeam, unreachable } from '../cluster-options.js';
 import { callQueueOf, HEARTBEAT_INTERVAL_MS } from '../protocol.js';
 import { referenceCodec } from '../reference-codec.js';
-import type { TeamWorker, TeamWorkerOptions } from '../team-worker.js';
+import type { DrainableWorker, TeamWorker, TeamWorkerOptions } from '../team-worker.js';
 import { bundleWorkflow } from './bundle-workflow.js';
 import { callActivities } from './call-activities.js';
 import { journalActivities } from './journal-activities.js';
@@ -21,7 +20,7 @@ export async function serveTeams(
   teams: SharedTeam[],
   store: SharedTeam['store'],
   options: TeamWorkerOptions & { taskQueue: string },
-): Promise<TeamWorker> {
+): Promise<DrainableWorker> {
   const { address, tls, apiKey, namespace, taskQueue, maxCachedWorkflows } = options;
   const environments = new Map(teams.map((team) => [team.config.name, toEnvironment(team, options)]));
   const mailbox = `${taskQueue}/worker-${randomUUID()}`;
@@ -73,17 +72,19 @@ export async function serveTeams(
     if (failed) throw unreachable(address, failed.reason);
     const stopRecovery = await recoverWorkflows(teams, options);
     const stopped = worker.stopped.finally(stopRecovery);
+    const stop = async (timeoutMs: number) => {
+      drain.timeoutMs = timeoutMs;
+      // The other two queues store the steps that are finishing, and they stop when this one has.
+      const calls = workers.find(({ options }) => options.taskQueue === callQueueOf(taskQueue));
+      if (timeoutMs > 0 && calls?.getState() === 'RUNNING') calls.shutdown();
+      await Promise.all([stopRecovery(), timeoutMs > 0 ? stopped : worker.close()]);
+      return stopped;
+    };
     return {
       taskQueue,
       stopped,
-      async close(given = {}) {
-        drain.timeoutMs = requireShape(drainSchema, given, 'close options', 'invalid-options').timeoutMs ?? 0;
-        // The other two queues store the steps that are finishing, and they stop when this one has.
-        const calls = workers.find(({ options }) => options.taskQueue === callQueueOf(taskQueue));
-        if (drain.timeoutMs > 0 && calls?.getState() === 'RUNNING') calls.shutdown();
-        await Promise.all([stopRecovery(), drain.timeoutMs > 0 ? stopped : worker.close()]);
-        return stopped;
-      },
+      close: () => stop(0),
+      drain: async (given) => stop(readDrainTimeout(given)),
     };
   } catch (error) {
     await worker.close();
