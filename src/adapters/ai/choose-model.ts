@@ -26,6 +26,16 @@ export interface Price {
 
 /** What everything that calls a model takes. */
 export interface ModelOptions {
+  /** An AI SDK language model, or `{ fast, standard, deep }`. */
+  model: ByRoute<LanguageModel>;
+  /** Turns tokens into `usage.cost`. Default: none, and cost stays 0. */
+  price?: ByRoute<Price>;
+  /** Added to the system prompt of each call. */
+  instructions?: string;
+}
+
+/** The same options, in which a model may be a list of fallbacks. */
+export type WithFallbacks<Options extends ModelOptions> = Omit<Options, 'model' | 'price'> & {
   /**
    * An AI SDK language model, a list in which each model is the fallback of the one before, or
    * `{ fast, standard, deep }` of either.
@@ -33,9 +43,7 @@ export interface ModelOptions {
   model: ByRoute<LanguageModel | readonly LanguageModel[]>;
   /** Turns tokens into `usage.cost`. A list has one price for each model. Default: none, and cost stays 0. */
   price?: ByRoute<Price | readonly Price[]>;
-  /** Added to the system prompt of each call. */
-  instructions?: string;
-}
+};
 
 export interface PricedModel<Model = LanguageModel> {
   model: Model;
@@ -65,7 +73,7 @@ const sharedFields = {
 
 /** Checks all of a factory's options, given the fields that are its own, and gives the model for each route. */
 export function chooseModels(
-  options: ModelOptions,
+  options: WithFallbacks<ModelOptions>,
   factory: string,
   ownFields: z.core.$ZodShape = {},
 ): Record<Route, ChosenModel> {

@@ -1,4 +1,4 @@
-export type { ByRoute, ModelOptions, Price } from './choose-model.js';
+export type { ByRoute, ModelOptions, Price, WithFallbacks } from './choose-model.js';
 export { type EmbeddingJudgeOptions, embeddingJudge } from './embedding-judge.js';
 export { type ModelCoordinatorOptions, modelCoordinator } from './model-coordinator.js';
 export { modelJudge } from './model-judge.js';

@@ -14,7 +14,7 @@ import { SignalboxError } from '../../values/error.js';
 import { isRecord, type Json } from '../../values/json.js';
 import { isStandardSchema, type StandardSchema } from '../../values/standard-schema.js';
 import { callModel } from './call-model.js';
-import { chooseModels, type ModelOptions } from './choose-model.js';
+import { chooseModels, type ModelOptions, type WithFallbacks } from './choose-model.js';
 import { requireText } from './describe-failure.js';
 import { modelStep } from './model-step.js';
 import { DATA_RULE, paragraphs, quote, section } from './quote-data.js';
@@ -70,8 +70,11 @@ const ruling = z.object({ decision: z.nullish(z.string()) });
  * });
  */
 export function modelCoordinator<Output = Json>(
-  options: ModelCoordinatorOptions<Output>,
-): Coordinator<unknown, Result, NoInfer<Output>, NoInfer<Output>> {
+  options: WithFallbacks<ModelCoordinatorOptions<Output>>,
+): Coordinator<unknown, Result, NoInfer<Output>, NoInfer<Output>>;
+/** `ReturnType` and `Parameters` read this last signature, and so give `Json` rather than `unknown`. */
+export function modelCoordinator(options: ModelCoordinatorOptions): Coordinator<unknown, Result, Json, Json>;
+export function modelCoordinator(options: WithFallbacks<ModelCoordinatorOptions<unknown>>): Coordinator {
   const models = chooseModels(options, 'modelCoordinator', ownFields);
   const { outputSchema, maxResultChars = caps.results } = options;
   const withModel =
@@ -83,14 +86,12 @@ export function modelCoordinator<Output = Json>(
       return work({ ...models[args.route], toolkit: args }, args, { format, maxResultChars });
     };
 
-  const coordinator: Coordinator = {
+  return {
     digest: withModel(writePlan),
     arbitrate: withModel(arbitrate),
     synthesize: withModel(options.synthesize === 'always' ? synthesize : passOrSynthesize),
     ...(options.verify && { verify: withModel(verify) }),
   };
-  // Each output has been through `outputSchema`, if there is one.
-  return coordinator as Coordinator<unknown, Result, Output, Output>;
 }
 
 async function verify(

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { digestToText } from '../../digest/digest.js';
 import type { Policy } from '../../runtime/functions.js';
-import { chooseModels, type ModelOptions } from './choose-model.js';
+import { chooseModels, type ModelOptions, type WithFallbacks } from './choose-model.js';
 import { DATA_RULE, paragraphs, quote, quoteAll } from './quote-data.js';
 import { caps } from './quote-run.js';
 import { requestJson, toFormat } from './request-json.js';
@@ -14,7 +14,7 @@ const judgement = z.object({ reason: z.optional(z.string()), verdict: z.enum(['a
  * A policy that denies a digest which only paraphrases its ticket, as the lexical gate cannot. It allows
  * escalations and outputs without a call. A policy is the same on every route, so it uses the `standard` model.
  */
-export function modelJudge(options: ModelOptions): Policy {
+export function modelJudge(options: WithFallbacks<ModelOptions>): Policy {
   const { standard } = chooseModels(options, 'modelJudge');
 
   return async (args) => {

@@ -5,7 +5,7 @@ import { count } from '../../runtime/run-options.js';
 import { type Specialist, specialist } from '../../runtime/specialist.js';
 import { isRecord } from '../../values/json.js';
 import { isStandardSchema, type StandardSchema } from '../../values/standard-schema.js';
-import { chooseModels, type ModelOptions } from './choose-model.js';
+import { chooseModels, type ModelOptions, type WithFallbacks } from './choose-model.js';
 import { checkTools, prepareTools } from './prepare-tools.js';
 import { toFormat } from './request-json.js';
 import { runLoop } from './run-loop.js';
@@ -76,7 +76,7 @@ const ownFields = {
  * });
  */
 export function modelSpecialist<Output = string, Tools extends AnyTools = AnyTools>(
-  options: ModelSpecialistOptions<Output, Tools>,
+  options: WithFallbacks<ModelSpecialistOptions<Output, Tools>>,
 ): Specialist<NoInfer<Output>> {
   const models = chooseModels(options, 'modelSpecialist', ownFields);
   const { description, outputSchema, maxSteps = DEFAULT_MAX_STEPS, timeoutMs, maxRetries } = options;
