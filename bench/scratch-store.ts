@@ -41,8 +41,10 @@ export async function fillStore(store: Store, size: number) {
 async function addRun({ journal, commands }: Store, n: number) {
   const isOld = n < OLD_RUNS;
   const name = isOld ? 'old' : `customer${n % 50}`;
-  const run = { scope: name, runId: randomUUID(), thread: name, team: 'review', title: `Ticket of ${name}` };
   const status = isOld ? STATUSES[n % STATUSES.length] : 'completed';
+  // A running turn would keep all later runs out of a thread that it shared with them.
+  const thread = status === 'running' ? `stalled${n}` : name;
+  const run = { scope: name, runId: randomUUID(), thread, team: 'review', title: `Ticket of ${name}` };
   await journal.release(await journal.create({ ...run, createdAt: n }, { entries: [], events: [], status }));
   if (status === 'waiting') await commands?.add({ ...run, id: 'cancel', command: null });
 }
